@@ -16,7 +16,7 @@ export const LIMITS = {
   devicesPerRecipient: 50,
   filterConditions: 100,
   filterValues: 10_000,
-  filterDepth: 4,
+  filterBytes: 400 * 1024,
   templateBytes: 512 * 1024,
   renderedBytes: 1024 * 1024,
   subscriptionsPerKey: 2000,

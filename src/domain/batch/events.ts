@@ -1,0 +1,135 @@
+import { Channel, Instant, Priority } from '../vocabulary';
+
+const STREAM_PREFIX = 'batch-';
+export const batchStream = (batchId: string): string => STREAM_PREFIX + batchId;
+export const batchOfStream = (stream: string): string => stream.slice(STREAM_PREFIX.length);
+
+export const MAX_BATCH_SIZE = 500;
+
+export const notificationId = (batchId: string, item: number): string => `${batchId}_${item}`;
+
+export function parseNotificationId(id: string): { batchId: string; item: number } | undefined {
+  const match = /^([\w-]{1,60})_(0|[1-9]\d{0,2})$/.exec(id);
+  return match ? { batchId: match[1], item: Number(match[2]) } : undefined;
+}
+
+/** What a single send seals under its recipient's key. */
+export interface SendPayload {
+  variables?: Record<string, unknown>;
+  to?: string;
+}
+
+/** The first event of a batch. An item is an index into `recipients`. */
+export interface Queued {
+  type: 'Queued';
+  channel: Channel;
+  priority: Priority;
+  category: string;
+  templateId: string;
+  templateVersion: number;
+  recipients: string[];
+  sendAt?: Instant;
+  /** Replaces the category's max age. */
+  expiresAt?: Instant;
+  /** A `SendPayload`. */
+  sealed?: string;
+  toHash?: string;
+  /** Of the caller's input, to tell a repeat from a conflict. */
+  fingerprint?: string;
+  test?: true;
+  job?: { id: string; page: number; last: boolean; duplicates: number };
+  digest?: { key: string; sequence: number; members: string[] };
+}
+
+/** What the items of one event have in common. A null `dueAt` waits for a provider or an operator, not for a time. */
+export type Happening =
+  | { type: 'Attempted'; provider: string; leaseUntil: Instant; footer?: Footer; members?: string[] }
+  | { type: 'Sent'; provider: string }
+  | { type: 'AttemptFailed'; provider: string; reason: string }
+  | { type: 'DevicesAnswered'; provider: string; uncertain?: true }
+  | { type: 'Deferred'; reason: string; dueAt: Instant | null }
+  | { type: 'Digested'; reason: string; dueAt: Instant }
+  | { type: 'Failed' | 'Skipped' | 'Expired' | 'Cancelled'; reason: string }
+  | { type: 'Replayed' | 'Discarded' };
+
+/** The settings that an email's footer was made from. */
+export interface Footer {
+  publicUrl: string;
+  postalAddress?: string;
+}
+
+/** What differs between the items of one event. Devices and addresses are hashes. */
+export interface Particulars {
+  /** Of the recipient's stream: the profile and consent that the decision rested on. */
+  revision?: number;
+  /** An earlier attempt may have arrived. */
+  resend?: true;
+  /** The provider's id for the message. */
+  reference?: string;
+  /** The provider's or the renderer's words, sealed. */
+  detail?: string;
+  /** Those attempted, or in `DevicesAnswered` those that accepted. */
+  devices?: string[];
+  failedDevices?: string[];
+  suppress?: string[];
+}
+
+/** Particulars are stored in columns, each as long as `items`. */
+export type ItemEvent = Happening & {
+  items: number[];
+  each?: { [Name in keyof Particulars]?: (NonNullable<Particulars[Name]> | null)[] };
+};
+
+export type BatchEvent = Queued | ItemEvent;
+
+export const BATCH_EVENTS: readonly BatchEvent['type'][] = [
+  'Queued',
+  'Attempted',
+  'Sent',
+  'AttemptFailed',
+  'DevicesAnswered',
+  'Deferred',
+  'Digested',
+  'Failed',
+  'Skipped',
+  'Expired',
+  'Cancelled',
+  'Replayed',
+  'Discarded',
+];
+
+/** A decision about one item. */
+export interface Change {
+  item: number;
+  happening: Happening;
+  own?: Particulars;
+}
+
+/** Gathers like changes into one event, keeping each item's changes in their order. */
+export function pack(changes: readonly Change[]): ItemEvent[] {
+  const events: ItemEvent[] = [];
+  const latestOfKind = new Map<string, number>();
+  const latestOfItem = new Map<number, number>();
+  let previous: Happening | undefined;
+  let kind = '';
+  for (const { item, happening, own } of changes) {
+    if (happening !== previous) kind = JSON.stringify((previous = happening));
+    let index = latestOfKind.get(kind) ?? -1;
+    if (index <= (latestOfItem.get(item) ?? -1)) latestOfKind.set(kind, (index = events.push({ ...happening, items: [] }) - 1));
+    latestOfItem.set(item, index);
+
+    const event = events[index];
+    const row = event.items.push(item) - 1;
+    for (const name in own) {
+      const value = own[name as keyof Particulars];
+      if (value !== undefined) (((event.each ??= {}) as Record<string, unknown[]>)[name] ??= [])[row] = value;
+    }
+  }
+  for (const { items, each } of events) for (const column of Object.values(each ?? {})) column.length = items.length;
+  return events;
+}
+
+export function particularsOf(event: ItemEvent, row: number): Particulars {
+  const cells = Object.entries(event.each ?? {}).map(([name, column]) => [name, column[row]]);
+  return Object.fromEntries(cells.filter(([, value]) => value != null));
+}
