@@ -19,6 +19,13 @@ export const LIMITS = {
   filterBytes: 400 * 1024,
   templateBytes: 512 * 1024,
   renderedBytes: 1024 * 1024,
+  renderSteps: 100_000,
+  templateDepth: 64,
+  templateBlankCharacters: 1000,
+  htmlDepth: 200,
   subscriptionsPerKey: 2000,
   subscriberBufferBytes: 1024 * 1024,
+  importRecordCharacters: 128 * 1024,
+  importColumns: 500,
+  importListedRejections: 10_000,
 } as const;
