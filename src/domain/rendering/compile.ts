@@ -1,8 +1,7 @@
-import { LIMITS } from '../limits';
 import { compileExpression, compileMustache, nameOf } from './expressions';
 import { SourceError } from './failure';
-import { handlebars } from './libraries';
 import { advance, DOCUMENT_START, hazardAt, startsLink } from './markup';
+import { parse, SourceProblem } from './parse';
 import { Expression, Scope } from './paths';
 
 export interface PrintStep {
@@ -26,11 +25,6 @@ export interface BlockStep {
 
 export type Step = { kind: 'text'; text: string; bytes: number } | PrintStep | BlockStep;
 
-export interface SourceProblem {
-  line?: number;
-  message: string;
-}
-
 export interface SourceOptions {
   declared?: Scope['declared'];
   isHtml?: boolean;
@@ -44,7 +38,6 @@ export interface Program {
   problems: SourceProblem[];
 }
 
-const BLANKS = /\s+/g;
 const MOST_PROBLEMS = 50;
 
 /** Turns Handlebars source into steps that `evaluate` runs. No JavaScript is generated. */
@@ -106,7 +99,6 @@ export function compile(source: string, { declared, isHtml, isLayout }: SourceOp
   }
 
   function compileBlock(node: hbs.AST.BlockStatement, scope: Scope, depth: number): BlockStep {
-    if (depth > LIMITS.templateDepth) throw new SourceError(`Blocks nest more than ${LIMITS.templateDepth} deep.`);
     const { name, parameters, includeZero } = readBlock(node);
     const value = compileExpression(node.params[0], scope);
     const kind = name === 'unless' ? 'if' : name;
@@ -127,7 +119,8 @@ export function compile(source: string, { declared, isHtml, isLayout }: SourceOp
     return { kind, value, includeZero, body, otherwise, level: scope.blocks.length };
   }
 
-  const tree = parse(source, problems);
+  const { tree, problem } = parse(source);
+  if (problem) problems.push(problem);
   const steps = compileSteps(tree, { declared, blocks: [] }, 0);
   if (isLayout && problems.length === 0 && contentPlaces.length !== 1) {
     problems.push({ message: 'A layout must place {{content}} exactly once.' });
@@ -158,21 +151,4 @@ function readBlock(node: hbs.AST.BlockStatement): {
     includeZero = (value as hbs.AST.BooleanLiteral).value;
   }
   return { name, parameters, includeZero };
-}
-
-function parse(source: string, problems: SourceProblem[]): hbs.AST.Program | undefined {
-  // The parser's handling of blank lines takes time by the square of their length.
-  if (source.match(BLANKS)?.some((blanks) => blanks.length > LIMITS.templateBlankCharacters)) {
-    problems.push({ message: `Has more than ${LIMITS.templateBlankCharacters} blank characters in a row.` });
-    return undefined;
-  }
-  try {
-    return handlebars().parse(source);
-  } catch (error) {
-    const { message, lineNumber } = error as Error & { lineNumber?: number };
-    const line = lineNumber ?? (Number(/ on line (\d+)/.exec(message)?.[1]) || undefined);
-    const cause = error instanceof RangeError ? 'it nests too deeply.' : message.slice(0, LIMITS.textCharacters);
-    problems.push({ line, message: `Does not compile: ${cause}` });
-    return undefined;
-  }
 }

@@ -63,7 +63,10 @@ const ROOM: Record<Channel, Room> = {
 };
 
 /** Two segments hold 134 characters outside the GSM alphabet, against 306 within it. */
-const UNICODE_SMS_ROOM: Room = { items: 2, itemsPerGroup: 2, subjectCharacters: 32, textCharacters: 32 };
+const TIGHT_SMS_ROOM: Room = { items: 2, itemsPerGroup: 2, subjectCharacters: 32, textCharacters: 32 };
+
+/** Stands for the most that the built-in SMS adds around its items. */
+const SMS_FRAME = ' '.repeat(76);
 
 type Item = { subject: string; text: string };
 type Group = { templateId: string | null; count: number; items: Item[]; more: number };
@@ -79,7 +82,7 @@ export function digestVariables(channel: Channel, members: DigestMember[]): Json
   let groups = toGroups([...byTemplate], ROOM[channel]);
   if (channel === 'SMS') {
     const text = groups.flatMap(({ items }) => items.map((item) => item.text)).join('');
-    if (measureSms(text).encoding === 'UCS-2') groups = toGroups([...byTemplate], UNICODE_SMS_ROOM);
+    if (measureSms(SMS_FRAME + text).segments > 2) groups = toGroups([...byTemplate], TIGHT_SMS_ROOM);
   }
   return { count: members.length, groups };
 }

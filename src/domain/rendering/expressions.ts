@@ -9,8 +9,8 @@ type Invocation = Pick<hbs.AST.MustacheStatement, 'path' | 'params' | 'hash'>;
 
 const CHARACTERS_PER_STEP = 64;
 
-export function compileExpression(node: hbs.AST.Expression, scope: Scope, depth = 0): Expression {
-  if (node.type === 'SubExpression') return compileCall(node as hbs.AST.SubExpression, scope, depth + 1);
+export function compileExpression(node: hbs.AST.Expression, scope: Scope): Expression {
+  if (node.type === 'SubExpression') return compileCall(node as hbs.AST.SubExpression, scope);
   if (node.type === 'PathExpression') {
     const path = node as hbs.AST.PathExpression;
     if (path.parts.length > LIMITS.templateDepth) throw new SourceError('A path has too many parts.');
@@ -25,7 +25,7 @@ export function compileExpression(node: hbs.AST.Expression, scope: Scope, depth 
 
 /** A bare name is always a variable, so `date` and `currency` can name variables as well as helpers. */
 export function compileMustache(node: Invocation, scope: Scope): Expression {
-  if (node.params.length > 0 || node.hash) return compileCall(node, scope, 0);
+  if (node.params.length > 0 || node.hash) return compileCall(node, scope);
   if (node.path.type !== 'PathExpression') throw new SourceError('Expected a variable or a helper.');
   return compileExpression(node.path, scope);
 }
@@ -34,13 +34,12 @@ export function nameOf({ path }: Pick<Invocation, 'path'>): string {
   return String((path as hbs.AST.PathExpression).original);
 }
 
-function compileCall(node: Invocation, scope: Scope, depth: number): Expression {
-  if (depth > LIMITS.templateDepth) throw new SourceError(`Helpers nest more than ${LIMITS.templateDepth} deep.`);
+function compileCall(node: Invocation, scope: Scope): Expression {
   const name = nameOf(node);
   const helper = HELPERS.get(name);
   if (!helper) throw new SourceError(`The helper ${name} is unknown. Use ${[...HELPERS.keys()].join(', ')}.`);
 
-  const inputs = node.params.map((parameter) => compileExpression(parameter, scope, depth));
+  const inputs = node.params.map((parameter) => compileExpression(parameter, scope));
   const call: Call = { labels: inputs.map((input) => input.label), options: readOptions(name, helper, node) };
   checkArguments(name, helper, inputs, call);
 

@@ -19,7 +19,7 @@ export const DOCUMENT_START: Position = {
   inComment: false,
 };
 
-const TOKENS = /<!--(?!>)|-->|<\/?[a-z][\w:-]*|<\/?$|[\w:-]*\w|\S/gi;
+const TOKENS = /<!--(?!>)|-->|<\/?[a-z][\w:-]*|<\/?$|\w+(?:[:-]\w+)*|\S/gi;
 const LINK_ATTRIBUTES = ['href', 'src', 'action', 'formaction', 'background', 'xlink:href'];
 
 export function advance(from: Position, html: string): Position {
