@@ -5,6 +5,7 @@ export default defineConfig({
   resolve: { alias: [{ find: /^graphql$/, replacement: 'graphql/index.js' }] },
   test: {
     include: ['test/**/*.test.ts'],
+    globalSetup: ['test/support/services-setup.ts'],
     testTimeout: 90_000,
     hookTimeout: 120_000,
     minThreads: 1,

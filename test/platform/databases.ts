@@ -3,7 +3,9 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { createLogger } from '../../src/platform/logger';
 import { Database } from '../../src/platform/sql/database';
+import { openPostgres } from '../../src/platform/sql/postgres';
 import { openSqlite } from '../../src/platform/sql/sqlite';
+import { isolatedPostgres } from '../support/services';
 
 export const logger = createLogger('silent');
 
@@ -22,4 +24,10 @@ export async function scratchSqlite() {
     rmSync(folder, { recursive: true });
   }
   return { database, folder, file, dispose };
+}
+
+export async function scratchPostgres() {
+  const { url, dispose } = await isolatedPostgres();
+  const database = openPostgres({ url, logger });
+  return { database, url, dispose: () => database.close().then(dispose) };
 }

@@ -7,6 +7,7 @@ export interface Listeners {
   add(topic: string, listener: Listener): () => void;
   /** One listener's failure reaches neither the caller nor the other listeners. */
   tell(topic: string, payload: string): void;
+  has(topic: string): boolean;
   /** Those that have a listener. */
   topics(): string[];
 }
@@ -31,6 +32,7 @@ export function createListeners(logger?: Logger): Listeners {
         }
       }
     },
+    has: (topic) => byTopic.has(topic),
     topics: () => [...byTopic.keys()],
   };
 }

@@ -36,7 +36,10 @@ export const sqliteDialect: Dialect = {
     for (const table of tables) await sql`delete from ${sql.table(table)}`.execute(database);
   },
 
+  // `secure_delete` clears a row where it lies, but not the copies left behind when it moved between pages. Only a
+  // rewrite of the file removes those, and it takes time in proportion to the file's size.
   async scrub(database) {
+    await sql`vacuum`.execute(database);
     await sql`pragma wal_checkpoint(truncate)`.execute(database);
   },
 };
