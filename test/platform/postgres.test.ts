@@ -92,6 +92,15 @@ describe.skipIf(!servicesWanted())('PostgreSQL', () => {
     expect(await eventually(async () => (await backend()) !== first)).toBe(true);
   });
 
+  it('closes even while a statement has no answer', async () => {
+    const database = openPostgres({ url: scratch.url, logger });
+    const outcome = sql`select pg_sleep(600)`.execute(database.bulk).catch((error) => error);
+    const sleeping = sql`select 1 from pg_stat_activity where wait_event = 'PgSleep' and datname = current_database()`;
+    await eventually(async () => (await sleeping.execute(scratch.database.urgent)).rows.length > 0);
+    await database.close();
+    expect(await outcome).toBeInstanceOf(Error);
+  });
+
   it('does not report a commit that the server turned into a rollback', async () => {
     const swallowing = scratch.database.urgent
       .transaction()

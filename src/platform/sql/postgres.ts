@@ -14,6 +14,9 @@ export interface PostgresOptions {
 /** The most that one process opens. Each is made when first needed. */
 const CONNECTIONS = { urgent: 8, bulk: 6, replica: 4 };
 
+/** How long `close` waits for statements under way. */
+const CLOSE_GRACE_MS = 3000;
+
 function columnParsers(): pg.CustomTypesConfig {
   const { INT8, NUMERIC, JSON, JSONB } = pg.types.builtins;
   const parsers: Record<number, (text: string) => unknown> = {
@@ -28,7 +31,8 @@ function columnParsers(): pg.CustomTypesConfig {
 /** Connects on first use. */
 export function openPostgres({ url, replicaUrl, logger }: PostgresOptions): Database {
   const pools: pg.Pool[] = [];
-  let closing: Promise<unknown> | undefined;
+  const clients = new Set<pg.PoolClient>();
+  let closing: Promise<void> | undefined;
 
   function open(lane: keyof typeof CONNECTIONS, connectionString: string): Sql {
     const pool = new pg.Pool({
@@ -42,6 +46,7 @@ export function openPostgres({ url, replicaUrl, logger }: PostgresOptions): Data
       types: columnParsers(),
     });
     pool.on('error', (err) => logger.warn({ err, lane }, 'Lost an idle connection to PostgreSQL'));
+    pool.on('connect', (client) => clients.add(client)).on('remove', (client) => clients.delete(client));
     pools.push(pool);
     return new Kysely({
       dialect: {
@@ -53,6 +58,14 @@ export function openPostgres({ url, replicaUrl, logger }: PostgresOptions): Data
     });
   }
 
+  async function close(): Promise<void> {
+    const cutOff = setTimeout(() => {
+      for (const client of clients) if (client instanceof pg.Client) void client.end();
+    }, CLOSE_GRACE_MS);
+    await Promise.all(pools.map((pool) => pool.end()));
+    clearTimeout(cutOff);
+  }
+
   const urgent = open('urgent', url);
   const bulk = open('bulk', url);
   return {
@@ -61,6 +74,6 @@ export function openPostgres({ url, replicaUrl, logger }: PostgresOptions): Data
     bulk,
     replica: replicaUrl ? open('replica', replicaUrl) : bulk,
     ping: async () => void (await sql`select 1`.execute(urgent)),
-    close: async () => void (await (closing ??= Promise.all(pools.map((pool) => pool.end())))),
+    close: () => (closing ??= close()),
   };
 }
