@@ -14,7 +14,10 @@ function normalisePhone(text: string): string | undefined {
 }
 
 const RULES: Record<Channel, { normalise(text: string): string | undefined; expected: string }> = {
-  EMAIL: { normalise: (text) => (text.length <= 254 && EMAIL.test(text) ? text : undefined), expected: 'an email address' },
+  EMAIL: {
+    normalise: (text) => (text.length <= 254 && EMAIL.test(text) ? text : undefined),
+    expected: 'an email address',
+  },
   SMS: { normalise: normalisePhone, expected: 'a phone number with its country code, such as +12025550123' },
   PUSH: { normalise: (text) => (DEVICE_TOKEN.test(text) ? text : undefined), expected: 'a device token' },
 };

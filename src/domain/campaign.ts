@@ -67,7 +67,8 @@ export type Campaign = readonly { jobId: string; fingerprint: string; control: C
 export const CONTROL_AFTER = { JobPaused: 'PAUSED', JobResumed: 'ACTIVE', JobCancelled: 'CANCELLED' } as const;
 
 export function evolveCampaign(jobs: Campaign, event: CampaignEvent): Campaign {
-  if (event.type === 'JobLaunched') return [...jobs, { jobId: event.jobId, fingerprint: event.fingerprint, control: 'ACTIVE' }];
+  if (event.type === 'JobLaunched')
+    return [...jobs, { jobId: event.jobId, fingerprint: event.fingerprint, control: 'ACTIVE' }];
   return jobs.map((job) => (job.jobId === event.jobId ? { ...job, control: CONTROL_AFTER[event.type] } : job));
 }
 
@@ -79,7 +80,11 @@ export function repeatedJob(jobs: Campaign, fingerprint: string, settled: boolea
   throw new Refusal('CAMPAIGN_RUNNING', `input.campaignId has an unfinished job, ${latest.jobId}, with other input.`);
 }
 
-export function control(jobs: Campaign, event: Exclude<CampaignEvent, { type: 'JobLaunched' }>, settled: boolean): CampaignEvent[] {
+export function control(
+  jobs: Campaign,
+  event: Exclude<CampaignEvent, { type: 'JobLaunched' }>,
+  settled: boolean,
+): CampaignEvent[] {
   const current = jobs.find(({ jobId }) => jobId === event.jobId)?.control;
   if (current === CONTROL_AFTER[event.type]) return [];
   if (current === 'CANCELLED' || settled) throw new Refusal('JOB_FINISHED', `Job ${event.jobId} has finished.`);
@@ -100,10 +105,12 @@ export function checkSchedule(input: ScheduleInput, now: Instant): Schedule {
     if (!/^\d{4}-\d\d-\d\dT\d\d:\d\d$/.test(localSendAt) || Number.isNaN(instantIn('UTC', localSendAt))) {
       throw new Refusal('INVALID_INPUT', 'input.localSendAt must be a date and time such as 2022-07-01T09:00.');
     }
-    if (instantIn(LAST_ZONE, localSendAt) < now) throw new Refusal('INVALID_INPUT', 'input.localSendAt has passed in every zone.');
+    if (instantIn(LAST_ZONE, localSendAt) < now)
+      throw new Refusal('INVALID_INPUT', 'input.localSendAt has passed in every zone.');
   }
   const startsAt = Math.max(now, localSendAt ? instantIn(FIRST_ZONE, localSendAt) : sendAt ?? now);
-  if (expiresAt != null && expiresAt <= startsAt) throw new Refusal('INVALID_INPUT', 'input.expiresAt is before the job would start.');
+  if (expiresAt != null && expiresAt <= startsAt)
+    throw new Refusal('INVALID_INPUT', 'input.expiresAt is before the job would start.');
   return {
     startsAt,
     localSendAt: localSendAt ?? undefined,

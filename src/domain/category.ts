@@ -48,7 +48,15 @@ const social: Category = { ...product, id: 'social', name: 'Social', priority: '
 const essential = { ...social, allowsOptOut: false, onUnknownOutcome: 'RESEND' } as const;
 
 export const DEFAULT_CATEGORIES: readonly Category[] = [
-  { ...product, id: 'marketing', name: 'Marketing', quietHours: 'ALWAYS', capLimit: 5, capWindowSeconds: DAY, overCap: 'SKIP' },
+  {
+    ...product,
+    id: 'marketing',
+    name: 'Marketing',
+    quietHours: 'ALWAYS',
+    capLimit: 5,
+    capWindowSeconds: DAY,
+    overCap: 'SKIP',
+  },
   product,
   social,
   { ...social, id: 'chat', name: 'Chat', capLimit: 600 },
@@ -72,7 +80,9 @@ export function evolveCategory(_current: Category | undefined, event: CategoryEv
 export function saveCategory(saved: Category | undefined, input: CategoryInput): CategoryEvent[] {
   const id = checkId(input.id, 'input.id');
   const current = saved ?? DEFAULT_CATEGORIES.find((category) => category.id === id);
-  const given = Object.entries(input).filter(([field, value]) => value != null || (field === 'capLimit' && value === null));
+  const given = Object.entries(input).filter(
+    ([field, value]) => value != null || (field === 'capLimit' && value === null),
+  );
   const category: Category = { ...(current ?? { ...product, name: id }), ...Object.fromEntries(given) };
 
   checkText(category.name, 'input.name');
@@ -80,7 +90,10 @@ export function saveCategory(saved: Category | undefined, input: CategoryInput):
   checkPositive(category.capWindowSeconds, 'input.capWindowSeconds');
   checkPositive(category.maxAgeSeconds, 'input.maxAgeSeconds');
   if (category.requiresOptIn && !category.allowsOptOut) {
-    throw new Refusal('INVALID_INPUT', 'input.requiresOptIn needs allowsOptOut: consent that is given can be taken back.');
+    throw new Refusal(
+      'INVALID_INPUT',
+      'input.requiresOptIn needs allowsOptOut: consent that is given can be taken back.',
+    );
   }
   return JSON.stringify(category) === JSON.stringify(current) ? [] : [{ type: 'CategorySaved', category }];
 }

@@ -28,7 +28,8 @@ export function checkText(text: string, field: string): string {
 }
 
 export function checkCount(items: readonly unknown[], field: string, most: number = LIMITS.listItems): void {
-  if (items.length > most) throw new Refusal('LIMIT_EXCEEDED', `${field} has ${items.length} items; the most is ${most}.`);
+  if (items.length > most)
+    throw new Refusal('LIMIT_EXCEEDED', `${field} has ${items.length} items; the most is ${most}.`);
 }
 
 export function checkPositive(value: number, field: string): number {
@@ -45,7 +46,10 @@ export function checkJson(value: unknown, field: string, depth = 0): asserts val
     throw new Refusal('LIMIT_EXCEEDED', `${field} is nested deeper than ${LIMITS.jsonDepth} levels.`);
   }
   if ((typeof value === 'string' && !isStorable(value)) || (typeof value === 'number' && !Number.isFinite(value))) {
-    throw new Refusal('INVALID_INPUT', `${field} holds a NUL, a broken Unicode character or a number that is too large.`);
+    throw new Refusal(
+      'INVALID_INPUT',
+      `${field} holds a NUL, a broken Unicode character or a number that is too large.`,
+    );
   }
   if (typeof value !== 'object' || value === null) return;
   for (const [key, inner] of Object.entries(value)) {

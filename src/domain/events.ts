@@ -11,7 +11,14 @@ import { Instant } from './vocabulary';
 export const SCHEMA_VERSION = 1;
 
 /** What staff do to the service as a whole. */
-export type StaffEvent = TemplateEvent | LayoutEvent | CategoryEvent | CampaignEvent | ApiKeyEvent | HoldEvent | DeadLettersCleared;
+export type StaffEvent =
+  | TemplateEvent
+  | LayoutEvent
+  | CategoryEvent
+  | CampaignEvent
+  | ApiKeyEvent
+  | HoldEvent
+  | DeadLettersCleared;
 
 export const STAFF_EVENTS: readonly StaffEvent['type'][] = [
   'TemplateCreated',
@@ -32,7 +39,14 @@ export const STAFF_EVENTS: readonly StaffEvent['type'][] = [
   'DeadLettersDiscarded',
 ];
 
-export type DomainEvent = StaffEvent | RecipientEvent | BatchEvent | PageScanned | SuppressionEvent | ReceiptEvent | Retired;
+export type DomainEvent =
+  | StaffEvent
+  | RecipientEvent
+  | BatchEvent
+  | PageScanned
+  | SuppressionEvent
+  | ReceiptEvent
+  | Retired;
 
 export const ALL_EVENTS: readonly DomainEvent['type'][] = [
   ...STAFF_EVENTS,

@@ -3,7 +3,19 @@ import { LIMITS } from './limits';
 import { Refusal } from './refusal';
 import { Json, JsonObject } from './vocabulary';
 
-export const OPERATORS = ['EQ', 'NEQ', 'IN', 'NOT_IN', 'CONTAINS', 'GT', 'GTE', 'LT', 'LTE', 'EXISTS', 'WITHIN_DAYS'] as const;
+export const OPERATORS = [
+  'EQ',
+  'NEQ',
+  'IN',
+  'NOT_IN',
+  'CONTAINS',
+  'GT',
+  'GTE',
+  'LT',
+  'LTE',
+  'EXISTS',
+  'WITHIN_DAYS',
+] as const;
 export type Operator = typeof OPERATORS[number];
 
 export interface Condition {
@@ -66,7 +78,10 @@ const isScalar = (value: unknown): boolean => ['string', 'number', 'boolean'].in
 const MAX_DAYS = 100_000;
 
 const scalar: Expectation = [isScalar, 'a string, number or boolean'];
-const list: Expectation = [(value) => Array.isArray(value) && value.every(isScalar), 'a list of strings, numbers or booleans'];
+const list: Expectation = [
+  (value) => Array.isArray(value) && value.every(isScalar),
+  'a list of strings, numbers or booleans',
+];
 const ordered: Expectation = [
   (value) => typeof value === 'number' || (typeof value === 'string' && dateFacet(value) !== undefined),
   'a number or an ISO 8601 date',
@@ -83,11 +98,15 @@ const EXPECTED: Record<Operator, Expectation> = {
   LT: ordered,
   LTE: ordered,
   EXISTS: [(value) => value == null || typeof value === 'boolean', 'true or false'],
-  WITHIN_DAYS: [(value) => typeof value === 'number' && value > 0 && value <= MAX_DAYS, `a number of days up to ${MAX_DAYS}`],
+  WITHIN_DAYS: [
+    (value) => typeof value === 'number' && value > 0 && value <= MAX_DAYS,
+    `a number of days up to ${MAX_DAYS}`,
+  ],
 };
 
 function checkCondition({ attribute, op, value }: Condition, field: string): void {
-  if (checkText(attribute, `${field}.attribute`) === '') throw new Refusal('INVALID_FILTER', `${field}.attribute is empty.`);
+  if (checkText(attribute, `${field}.attribute`) === '')
+    throw new Refusal('INVALID_FILTER', `${field}.attribute is empty.`);
   const [holds, description] = EXPECTED[op];
   if (!holds(value)) throw new Refusal('INVALID_FILTER', `${field}.value must be ${description} for ${op}.`);
   checkJson(value, `${field}.value`);
@@ -96,7 +115,11 @@ function checkCondition({ attribute, op, value }: Condition, field: string): voi
 export function checkAudience({ filter, anyOf }: Audience): Audience {
   const conditions = [...filter, ...(anyOf ?? []).flatMap(({ all }) => all)];
   checkCount(conditions, 'filter', LIMITS.filterConditions);
-  checkCount(conditions.flatMap(({ value }) => value), "The filter's list of values", LIMITS.filterValues);
+  checkCount(
+    conditions.flatMap(({ value }) => value),
+    "The filter's list of values",
+    LIMITS.filterValues,
+  );
   if (Buffer.byteLength(JSON.stringify(conditions)) > LIMITS.filterBytes) {
     throw new Refusal('LIMIT_EXCEEDED', `filter is larger than ${LIMITS.filterBytes} bytes.`);
   }

@@ -75,7 +75,8 @@ export function gate(circumstances: Circumstances): Happening | undefined {
     return { type: 'Deferred', reason: 'SCHEDULED', dueAt: Math.min(startAt, expiresAt) };
   }
 
-  if (addresses.usable === 0) return { type: 'Skipped', reason: addresses.suppressed > 0 ? 'SUPPRESSED' : 'NO_ADDRESS' };
+  if (addresses.usable === 0)
+    return { type: 'Skipped', reason: addresses.suppressed > 0 ? 'SUPPRESSED' : 'NO_ADDRESS' };
   if (test) return undefined;
   const refusal = blockedBy(consent, category, channel);
   if (refusal) return { type: 'Skipped', reason: refusal };

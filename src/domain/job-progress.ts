@@ -119,7 +119,10 @@ const FAILURE_SPIKE = 0.5;
 const BOUNCE_SPIKE = 0.1;
 
 /** Judges what happened since `before`: a reason to pause, `HEALTHY`, or nothing while the sample is too small. */
-export function judgeOutcomes(before: Outcomes, now: Outcomes): 'FAILURE_SPIKE' | 'BOUNCE_SPIKE' | 'HEALTHY' | undefined {
+export function judgeOutcomes(
+  before: Outcomes,
+  now: Outcomes,
+): 'FAILURE_SPIKE' | 'BOUNCE_SPIKE' | 'HEALTHY' | undefined {
   const failed = now.failed - before.failed;
   const sample = now.sent - before.sent + failed;
   if (sample < SPIKE_SAMPLE) return undefined;

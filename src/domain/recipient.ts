@@ -108,7 +108,9 @@ export function upsert(recipient: Recipient, input: RecipientInput, categories: 
 export function setQuietHours(recipient: Recipient, given: QuietHours | null): RecipientEvent[] {
   const window = given && checkQuietHours(given);
   const current = recipient.consent.quietHours;
-  return window?.start === current?.start && window?.end === current?.end ? [] : [{ type: 'QuietHoursChanged', window }];
+  return window?.start === current?.start && window?.end === current?.end
+    ? []
+    : [{ type: 'QuietHoursChanged', window }];
 }
 
 export function setDailyDigest(recipient: Recipient, category: Category, enabled: boolean): RecipientEvent[] {

@@ -5,7 +5,12 @@ export const suppressionStream = (hash: string): string => `suppression-${hash}`
 export const receiptsStream = (id: string): string => `receipts-${id}`;
 
 /** An operator's decisions. `note` is sealed. */
-export type SuppressionEvent = { type: 'Suppressed' | 'SuppressionLifted'; hash: string; channel: Channel; note?: string };
+export type SuppressionEvent = {
+  type: 'Suppressed' | 'SuppressionLifted';
+  hash: string;
+  channel: Channel;
+  note?: string;
+};
 
 export interface ReceiptFact {
   id: string;

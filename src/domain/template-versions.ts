@@ -42,7 +42,9 @@ export function reviseTemplate(head: TemplateHead | undefined, draft: Template):
 
 export function archiveTemplate(head: TemplateHead | undefined, id: string, archived: boolean): TemplateEvent[] {
   if (!head) throw unknownTemplate(id, 'id');
-  return head.archived === archived ? [] : [{ type: archived ? 'TemplateArchived' : 'TemplateRestored', templateId: id }];
+  return head.archived === archived
+    ? []
+    : [{ type: archived ? 'TemplateArchived' : 'TemplateRestored', templateId: id }];
 }
 
 export function saveLayout(stored: Layout | undefined, draft: Layout): LayoutEvent[] {

@@ -39,7 +39,8 @@ function evolveItem(item: Item, event: ItemEvent, row: number, at: Instant): voi
     item.settledDevices = [...item.settledDevices, ...accepted, ...(event.each?.failedDevices?.[row] ?? [])];
     item.reachedDevice ||= accepted.length > 0;
   }
-  if (event.type === 'Replayed') Object.assign(item, { rounds: 0, quietMs: 0, replayedAt: at, settledDevices: NO_DEVICES });
+  if (event.type === 'Replayed')
+    Object.assign(item, { rounds: 0, quietMs: 0, replayedAt: at, settledDevices: NO_DEVICES });
   item.version += 1;
   advance(item, event, at);
 }
@@ -80,7 +81,8 @@ export function conclude(item: Item, change: Change): Change {
 export function cancel(batch: Batch, index: number, digestLeft: boolean): Change[] {
   const item = batch.items[index];
   if (item.outcome === 'CANCELLED') return [];
-  const stoppable = item.outcome === 'DIGESTED' ? !digestLeft : isWaiting(item) && !isInFlight(item) && !item.reachedDevice;
+  const stoppable =
+    item.outcome === 'DIGESTED' ? !digestLeft : isWaiting(item) && !isInFlight(item) && !item.reachedDevice;
   if (!stoppable) {
     const state = isWaiting(item) ? 'with a provider' : item.outcome;
     throw new Refusal('TOO_LATE', `id names a notification that is already ${state}.`);
@@ -96,6 +98,8 @@ export function clearDeadLetters(
 ): Change[] {
   const happening = { type };
   return listed
-    .filter(({ item, seenAttempts }) => batch.items[item].deadAt !== null && batch.items[item].attempts === seenAttempts)
+    .filter(
+      ({ item, seenAttempts }) => batch.items[item].deadAt !== null && batch.items[item].attempts === seenAttempts,
+    )
     .map(({ item }) => ({ item, happening }));
 }

@@ -38,7 +38,7 @@ export interface Queued {
   fingerprint?: string;
   test?: true;
   job?: { id: string; page: number; last: boolean; duplicates: number };
-  digest?: { key: string; sequence: number; members: string[] };
+  digest?: { sequence: number; members: string[] };
 }
 
 /** What the items of one event have in common. A null `dueAt` waits for a provider or an operator, not for a time. */
@@ -71,7 +71,8 @@ export interface Particulars {
   /** Those attempted, or in `DevicesAnswered` those that accepted. */
   devices?: string[];
   failedDevices?: string[];
-  suppress?: string[];
+  /** Addresses that the provider refused for good. */
+  suppress?: { hash: string; channel: Channel; reason: string }[];
 }
 
 /** Particulars are stored in columns, each as long as `items`. */
@@ -115,7 +116,8 @@ export function pack(changes: readonly Change[]): ItemEvent[] {
   for (const { item, happening, own } of changes) {
     if (happening !== previous) kind = JSON.stringify((previous = happening));
     let index = latestOfKind.get(kind) ?? -1;
-    if (index <= (latestOfItem.get(item) ?? -1)) latestOfKind.set(kind, (index = events.push({ ...happening, items: [] }) - 1));
+    if (index <= (latestOfItem.get(item) ?? -1))
+      latestOfKind.set(kind, (index = events.push({ ...happening, items: [] }) - 1));
     latestOfItem.set(item, index);
 
     const event = events[index];

@@ -59,7 +59,8 @@ export function advance(standing: Standing, happening: Happening, at: Instant): 
     standing.attempts += 1;
     standing.dueAt = happening.leaseUntil;
   }
-  if (happening.type === 'Failed' || (happening.type === 'Expired' && reason === PROVIDER_UNAVAILABLE)) standing.deadAt = at;
+  if (happening.type === 'Failed' || (happening.type === 'Expired' && reason === PROVIDER_UNAVAILABLE))
+    standing.deadAt = at;
 }
 
 export function isWaiting({ outcome }: Standing): boolean {
@@ -82,6 +83,7 @@ export function statusOf(
   standing: Standing,
   receipt: ReceiptStatus | null,
 ): { status: NotificationStatus; reason: string | null; deadAt: Instant | null } {
-  if (receipt === null || isWaiting(standing)) return { status: standing.outcome, reason: standing.reason, deadAt: standing.deadAt };
+  if (receipt === null || isWaiting(standing))
+    return { status: standing.outcome, reason: standing.reason, deadAt: standing.deadAt };
   return { status: receipt, reason: null, deadAt: null };
 }

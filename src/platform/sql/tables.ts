@@ -110,6 +110,8 @@ export interface BatchRow {
   to_hash: string | null;
   queued_at: number;
   touched_at: number;
+  /** When it was last free to go, from which latency is counted. */
+  ready_at: number;
   /** Since when its oldest message has been waiting for a dispatcher. */
   waiting_since: number | null;
   /** When a deferral or a lease ends. */

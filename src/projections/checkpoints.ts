@@ -1,0 +1,89 @@
+import { Refusal } from '../domain/refusal';
+import { coalesce } from '../platform/coalesce';
+import { Position, START } from '../platform/log/event-log';
+import { Platform } from '../platform/platform';
+import { Sql } from '../platform/sql/database';
+import { CheckpointRow } from '../platform/sql/tables';
+import { Follower } from './projection';
+
+/** Its payload is a follower's name, a space and the position that it has reached. */
+export const PROJECTED = 'projected';
+
+const POLL_MS = 250;
+const PATIENCE_MS = 30_000;
+
+export async function readCheckpoints(sql: Sql): Promise<Map<string, CheckpointRow>> {
+  return new Map((await sql.selectFrom('checkpoints').selectAll().execute()).map((row) => [row.name, row]));
+}
+
+export async function createCheckpoints(sql: Sql, followers: readonly Follower[]): Promise<void> {
+  const fresh = { position: START, event_position: START, event_id: '', target: START, generation: 0 };
+  await sql
+    .insertInto('checkpoints')
+    .values(followers.map(({ name }) => ({ name, ...fresh })))
+    .onConflict((conflict) => conflict.doNothing())
+    .execute();
+}
+
+/** The names of checkpoints whose last event the log does not have. */
+export async function strayCheckpoints({ database, log }: Pick<Platform, 'database' | 'log'>): Promise<string[]> {
+  const stray = [];
+  for (const { name, event_position, event_id } of (await readCheckpoints(database.urgent)).values()) {
+    if (event_id !== '' && !(await log.holds(event_position, event_id))) stray.push(name);
+  }
+  return stray;
+}
+
+export interface CheckpointWatch {
+  /** Resolves once the read model holds the event at `position`. */
+  reached(follower: Follower, position: Position): Promise<void>;
+  /** Resolves once it holds everything that the log holds now. */
+  caughtUp(follower: Follower): Promise<void>;
+}
+
+interface Waiter {
+  name: string;
+  position: Position;
+  resolve(): void;
+}
+
+export function watchCheckpoints({ database, coordination, log }: Platform): CheckpointWatch {
+  const waiters = new Set<Waiter>();
+
+  function release(name: string, reachedPosition: Position): void {
+    for (const waiter of waiters) if (waiter.name === name && waiter.position <= reachedPosition) waiter.resolve();
+  }
+
+  coordination.listen(PROJECTED, (payload) => release(...(payload.split(' ') as [string, Position])));
+
+  const positionOf = coalesce(async (names: string[]) => {
+    const rows = await readCheckpoints(database.urgent);
+    for (const { name, position } of rows.values()) release(name, position);
+    return names.map((name) => rows.get(name)?.position ?? START);
+  });
+
+  function reached({ name }: Follower, position: Position): Promise<void> {
+    return new Promise((resolve, reject) => {
+      const look = (): void => void positionOf(name).catch(() => undefined);
+      const end = (settle: () => void): void => {
+        clearInterval(polling);
+        clearTimeout(giveUp);
+        waiters.delete(waiter);
+        settle();
+      };
+      const message = `The ${name} read model is behind the log. Any change was recorded and will show; is a projector running?`;
+      const waiter = { name, position, resolve: () => end(resolve) };
+      const polling = setInterval(look, POLL_MS).unref();
+      const giveUp = setTimeout(() => end(() => reject(new Refusal('UNAVAILABLE', message))), PATIENCE_MS).unref();
+      waiters.add(waiter);
+      look();
+    });
+  }
+
+  async function caughtUp(follower: Follower): Promise<void> {
+    const latest = await log.latest(follower.types, await positionOf(follower.name));
+    if (latest !== undefined) await reached(follower, latest);
+  }
+
+  return { reached, caughtUp };
+}
