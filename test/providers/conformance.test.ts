@@ -1,3 +1,4 @@
+import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import { PROVIDER_TYPES } from '../../src/dispatch/providers/list';
 import { Answer, SIMULATORS } from '../simulators';
@@ -8,6 +9,7 @@ const { start, create } = useProviders();
 
 const AWKWARD = `O'Brien & <Co> "sid": "x" 100% + a=b €ŵ 😀 {{name}} $& \\`;
 const SECRET_FIELDS = ['apiKey', 'authToken', 'accessKey', 'authKey', 'secretAccessKey', 'password', 'keyId'];
+const VAGUE_ABOUT_ADDRESSES = ['ses', 'sns', 'msg91'];
 const TAKE_EXPIRY = ['twilio', 'messagebird', 'infobip', 'fcm', 'apns', 'onesignal'];
 
 it('has a simulator for every provider', () => {
@@ -33,6 +35,20 @@ for (const type of Object.keys(SIMULATORS) as Type[]) {
       expect((await sendOne(message(1, withText('Hi \ud83d')))).kind).toBe('ACCEPTED');
     });
 
+    it('has a clear outcome for any address and any text', async () => {
+      const { message, sendOne } = await start(type);
+      const any = fc.oneof(fc.string16bits(), fc.asciiString());
+      await fc.assert(
+        fc.asyncProperty(any, any, fc.boolean(), async (to, text, keepsAddress) => {
+          const labels = { subject: text, senderName: text, replyTo: text, unsubscribeUrl: text, collapseKey: text };
+          const odd = message(0, { ...withText(text), ...labels });
+          const { kind } = await sendOne(keepsAddress ? odd : { ...odd, to: channel === 'EMAIL' ? `a@${to}` : to });
+          expect(['ACCEPTED', 'ADDRESS', 'CONTENT']).toContain(kind);
+        }),
+        { seed: 5, numRuns: type === 'smtp' ? 15 : 60 },
+      );
+    });
+
     it('keeps its connections alive and opens no more than its concurrency', async () => {
       const { simulator, message, sendOne } = await start(type, { concurrency: 2 });
       for (let round = 0; round < 3; round++) {
@@ -47,7 +63,7 @@ for (const type of Object.keys(SIMULATORS) as Type[]) {
       ['ERROR', 'RETRY'],
       ['THROTTLE', 'THROTTLED'],
       ['UNAUTHORIZED', 'ACCOUNT'],
-      ['BAD_ADDRESS', 'ADDRESS'],
+      ['BAD_ADDRESS', VAGUE_ABOUT_ADDRESSES.includes(type) ? 'CONTENT' : 'ADDRESS'],
       ['BAD_CONTENT', 'CONTENT'],
     ];
     for (const [answer, kind] of refusals) {

@@ -1,4 +1,5 @@
 import { afterEach } from 'vitest';
+import { ProviderContext } from '../../src/dispatch/providers/provider';
 import { parseProviders } from '../../src/dispatch/providers/providers-file';
 import { Content, EmailContent, Message, NOTHING_SHARED, Receipt } from '../../src/domain/message';
 import { Channel } from '../../src/domain/vocabulary';
@@ -16,7 +17,7 @@ export function useProviders() {
     for (const close of closers.splice(0).reverse()) await close();
   });
 
-  async function create(fields: object, context: { webhookUrl?: string } = { webhookUrl: WEBHOOK_URL }) {
+  async function create(fields: object, context: Partial<ProviderContext> = { webhookUrl: WEBHOOK_URL }) {
     const [entry] = parseProviders(Buffer.from(JSON.stringify([fields])), {});
     const reported: Receipt[] = [];
     const provider = await entry.create({ clock: systemClock, report: (all) => reported.push(...all), ...context });

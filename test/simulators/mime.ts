@@ -1,5 +1,6 @@
 // @ts-expect-error mailparser ships no types.
 import { simpleParser } from 'mailparser';
+import addressparser from 'nodemailer/lib/addressparser';
 import { Accepted } from './simulator';
 
 export async function readMime(raw: Buffer): Promise<Omit<Accepted, 'to' | 'reference'>> {
@@ -19,4 +20,10 @@ export async function readMime(raw: Buffer): Promise<Omit<Accepted, 'to' | 'refe
     headers,
     notificationId: headers['x-notification-id'],
   };
+}
+
+/** Reads `Name <address>`, for providers that take the sender as one string. */
+export function readSender(value: string) {
+  const [{ address, name }] = addressparser(value, { flatten: true });
+  return { from: address, senderName: name || undefined };
 }

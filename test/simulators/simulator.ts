@@ -28,7 +28,7 @@ export interface Accepted {
 
 export type Refusing = 'ERROR' | 'THROTTLE' | 'UNAUTHORIZED' | 'BAD_ADDRESS' | 'BAD_CONTENT' | 'STOP';
 
-/** `HANG` and `DROP` accept the message, then never answer or cut the connection. Only Twilio knows `STOP`. */
+/** `HANG` and `DROP` accept the message, then never answer or cut the connection. Most know no `STOP`. */
 export type Answer = 'OK' | 'HANG' | 'DROP' | Refusing;
 
 /** A reply given word for word, with nothing accepted. For SMTP, `status` is the code that answers `RCPT TO`. */
@@ -115,6 +115,9 @@ export async function listen(server: Server, options: SimulatorOptions) {
     },
   };
 }
+
+/** For providers that sign nothing. */
+export const WEBHOOK_SECRET = 'simulated-webhook-secret';
 
 let lastId = 0;
 

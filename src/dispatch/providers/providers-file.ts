@@ -60,6 +60,7 @@ function readList(bytes: Buffer): unknown[] {
   } catch {
     throw new Error('The providers file must be saved as UTF-8.');
   }
+  if (json.trim() === '') throw new Error('The providers file is empty.');
   let list: unknown;
   try {
     list = JSON.parse(json);
@@ -88,7 +89,7 @@ function readEntry(item: unknown, env: Environment): ProviderEntry {
       ? sandbox(check(z.object({ channel: channelField }), given).channel)
       : PROVIDER_TYPES[typeName];
   const shape = {
-    name: text.refine((name) => NAME.test(name), 'must be up to 64 letters, digits, - or _').default(typeName),
+    name: text.refine((name) => NAME.test(name), 'must be up to 64 ASCII letters, digits, - or _').default(typeName),
     type: typeField,
     ...(typeName === SANDBOX && { channel: channelField }),
     ...type.fields,
@@ -128,6 +129,9 @@ function readEntry(item: unknown, env: Environment): ProviderEntry {
 
 function expand(value: unknown, field: string, env: Environment): unknown {
   if (Array.isArray(value)) return value.map((item) => expand(item, field, env));
+  if (typeof value === 'object' && value !== null) {
+    return Object.fromEntries(Object.entries(value).map(([key, item]) => [key, expand(item, field, env)]));
+  }
   if (typeof value !== 'string') return value;
   return value.replace(/\$\{([^}]*)\}/g, (_reference, variable: string) => {
     if (!/^\w+$/.test(variable)) throw new Error(`"${field}" has a \${...} that is not just a variable's name`);

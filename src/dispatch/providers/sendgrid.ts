@@ -1,9 +1,9 @@
 import { createPublicKey, KeyObject, verify } from 'node:crypto';
-import { performance } from 'node:perf_hooks';
 import { z } from 'zod';
 import { EmailContent, Outcome, Receipt } from '../../domain/message';
 import { SECOND_MS } from '../../domain/vocabulary';
 import { Clock } from '../../platform/clock';
+import { Deadline } from './common/deadline';
 import { httpUrl, mailbox, pem, providerType, token } from './common/fields';
 import { createHttpClient, Reply } from './common/http';
 import {
@@ -49,8 +49,8 @@ export const sendgrid = providerType<EmailContent>()({
     const publicKey = publicKeyOf(settings.webhookPublicKey);
     let callsInFlight = 0;
 
-    async function post(call: Call, leftMs: number): Promise<Outcome[]> {
-      const request = { path: '/v3/mail/send', headers, body: requestBodyOf(call, from), timeoutMs: leftMs };
+    async function post(call: Call, deadline: Deadline): Promise<Outcome[]> {
+      const request = { path: '/v3/mail/send', headers, body: requestBodyOf(call, from), timeoutMs: deadline.leftMs() };
       callsInFlight++;
       const result = await http.call(request, (reply) => outcomesOf(reply, call.items.length, clock));
       callsInFlight--;
@@ -59,18 +59,16 @@ export const sendgrid = providerType<EmailContent>()({
 
     return {
       async send(messages) {
-        const deadline = performance.now() + timeoutMs;
+        const deadline = new Deadline(timeoutMs);
         const calls = planCalls(messages);
         const outcomes = messages.map(() => NOT_TRIED);
         let next = 0;
         // A send has one connection and borrows others only while they are free, so that it holds up no other send.
         const work = async (borrows: boolean): Promise<void> => {
           while (next < calls.length && (!borrows || callsInFlight < concurrency)) {
-            const leftMs = Math.floor(deadline - performance.now());
-            // A call started this late would be likely to end unknown.
-            if (next > 0 && leftMs < timeoutMs / 2) return;
+            if (next > 0 && deadline.isNear()) return;
             const call = calls[next++];
-            (await post(call, leftMs)).forEach((outcome, at) => (outcomes[call.items[at].index] = outcome));
+            (await post(call, deadline)).forEach((outcome, at) => (outcomes[call.items[at].index] = outcome));
           }
         };
         await Promise.all(calls.slice(0, concurrency).map((_call, index) => work(index > 0)));

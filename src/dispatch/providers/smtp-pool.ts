@@ -2,6 +2,7 @@ import { connect, isIP } from 'node:net';
 import { Readable } from 'node:stream';
 import type SMTPConnection from 'nodemailer/lib/smtp-connection';
 import pLimit from 'p-limit';
+import { Deadline } from './common/deadline';
 import { Mime } from './common/email';
 
 /** Many servers hang up on a connection that sends more. */
@@ -106,15 +107,14 @@ export async function createSmtpPool(server: SmtpServer, size: number, timeoutMs
     send: (compose) =>
       new Promise((resolve) => {
         let session: Session | undefined;
-        let expired = false;
+        const deadline = new Deadline(timeoutMs);
         const timer = setTimeout(() => {
-          expired = true;
           if (session) session.end(new Error('Timed out'));
           else resolve({ error: new Error('Timed out'), left: false });
         }, timeoutMs);
         void limit(async () => {
           const mime = await compose();
-          if (expired || closed) throw new Error('The connection was closed');
+          if (closed || deadline.isNear()) throw new Error('No connection came in time');
           session = idle.pop() ?? open();
           return transact(session, mime);
         })

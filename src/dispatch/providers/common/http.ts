@@ -1,5 +1,6 @@
 import type { Dispatcher } from 'undici';
 import { Outcome } from '../../../domain/message';
+import { Deadline } from './deadline';
 import { unreachable } from './outcomes';
 
 /** Under the five seconds after which many servers hang up: a request written to a closing socket has an unknown fate. */
@@ -61,9 +62,10 @@ export async function createHttpClient({ baseUrl, concurrency, timeoutMs }: Http
   };
 }
 
-/** A class, so that a call allocates one object rather than a closure for each handler. */
+/** A class, so that a call does not allocate a closure for each handler. */
 class Exchange<T> implements Dispatcher.DispatchHandlers {
   private readonly timer: NodeJS.Timeout;
+  private readonly deadline: Deadline;
   private settled = false;
   /** Set just before the request is written. */
   private abort: (() => void) | undefined = undefined;
@@ -76,6 +78,7 @@ class Exchange<T> implements Dispatcher.DispatchHandlers {
     private readonly resolve: (result: T | Outcome) => void,
     timeoutMs: number,
   ) {
+    this.deadline = new Deadline(timeoutMs);
     this.timer = setTimeout(Exchange.expire, timeoutMs, this);
   }
 
@@ -84,9 +87,10 @@ class Exchange<T> implements Dispatcher.DispatchHandlers {
     exchange.abort?.();
   }
 
-  /** Throwing here stops undici from writing: after the timeout, or a second time on a new socket. */
+  /** Throwing here stops undici from writing: too late, or a second time on a new socket. */
   onConnect(abort: () => void): void {
     if (this.settled || this.abort) throw new Error('The connection was lost');
+    if (this.deadline.isNear()) throw new Error('No connection came in time');
     this.abort = abort;
   }
 
