@@ -2,6 +2,7 @@
 export const LIMITS = {
   bodyBytes: 16 * 1024 * 1024,
   webhookBodyBytes: 16 * 1024 * 1024,
+  unsubscribeBodyBytes: 16 * 1024,
   queryBytes: 64 * 1024,
   queryDepth: 15,
   queryAliases: 50,
