@@ -81,13 +81,13 @@ function withEachPart(value: any, odd: unknown): unknown[] {
 }
 
 for (const [type, { kinds, key, open, sign }] of Object.entries(HOOKS) as [Type, Hooks][]) {
-  async function afterOneSend() {
+  const afterOneSend = async () => {
     const started = await start(type);
     await started.sendOne();
     const requestFor = (kind: Receipt['kind']) =>
       started.simulator.webhooks!([{ kind, message: started.simulator.accepted[0] }], WEBHOOK_URL)[0];
     return { ...started, requestFor, receive: (request: WebhookRequest) => started.provider.receive!(request) };
-  }
+  };
 
   describe(type, () => {
     it('reads each report with our id, under an id of its own that repeats keep', async () => {

@@ -22,7 +22,7 @@ export const sns = providerType<SmsContent>()({
       async send([{ to, content, priority }]) {
         const smsType = { DataType: 'String', StringValue: priority === 'BULK' ? 'Promotional' : 'Transactional' };
         const command = new PublishCommand({
-          PhoneNumber: to,
+          PhoneNumber: toUSVString(to),
           Message: toUSVString(content.body),
           MessageAttributes: { ...sender, 'AWS.SNS.SMS.SMSType': smsType },
         });

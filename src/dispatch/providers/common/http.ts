@@ -1,3 +1,4 @@
+import { checkServerIdentity, PeerCertificate } from 'node:tls';
 import type { Dispatcher } from 'undici';
 import { Outcome } from '../../../domain/message';
 import { Deadline } from './deadline';
@@ -49,7 +50,7 @@ export async function createHttpClient({ baseUrl, concurrency, timeoutMs }: Http
     // These two restart with every byte, so each call has one timer of its own instead.
     headersTimeout: 0,
     bodyTimeout: 0,
-    connect: { timeout: timeoutMs },
+    connect: { timeout: timeoutMs, checkServerIdentity: checkHost },
   });
   return {
     call: (request, read) =>
@@ -60,6 +61,12 @@ export async function createHttpClient({ baseUrl, concurrency, timeoutMs }: Http
       }),
     close: () => pool.destroy(),
   };
+}
+
+/** Node's own check without its error code, after which undici 5.5 would never use that connection slot again. */
+function checkHost(host: string, certificate: PeerCertificate): Error | undefined {
+  const error = checkServerIdentity(host, certificate);
+  return error && new Error(error.message);
 }
 
 /** A class, so that a call does not allocate a closure for each handler. */
