@@ -5,6 +5,7 @@ import { RecipientInput } from '../domain/profile';
 import { QuietHours } from '../domain/quiet-hours';
 import * as recipient from '../domain/recipient';
 import { Refusal, refusalOf } from '../domain/refusal';
+import { coalesce } from '../platform/coalesce';
 import { groupBy } from '../platform/collections';
 import { openPersonal, SealedEvent, sealPersonal } from '../platform/journal';
 import { Seal } from '../platform/keys/seal';
@@ -13,7 +14,7 @@ import { poolOf } from '../platform/platform';
 import { batchesWaitingFor } from '../projections/deliveries/waking';
 import { queueBatches } from '../projections/queues';
 import { recipients } from '../projections/recipients/projection';
-import { Service } from '../projections/service';
+import { perService, Service } from '../projections/service';
 import { Caller } from './caller';
 import { execute, rejection, Rejection, shown, UpsertResult } from './execute';
 
@@ -202,12 +203,20 @@ export async function setRegion(
   await recheckWaiting(service, [id]);
 }
 
+/** Erasures that arrive together share one, since it may rewrite the whole embedded file. */
+const scrub = perService(({ database }) =>
+  coalesce(async (erasures: void[]) => {
+    await database.dialect.scrub(database.bulk);
+    return erasures;
+  }),
+);
+
 /** False when nothing personal was stored. */
 export async function eraseRecipient(service: Service, id: string, { actor }: Caller): Promise<boolean> {
   const decide: RecipientCommand['decide'] = (_state, seal) => (seal ? [{ type: 'Erased', keyTag: seal.tag }] : []);
   const position = await changeRecipient(service, { id: checkId(id, 'id'), actor, decide });
   await shown(service, recipients, position);
-  await service.database.dialect.scrub(service.database.bulk);
+  await scrub(service)();
   await recheckWaiting(service, [id]);
   return position !== undefined;
 }

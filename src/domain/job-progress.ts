@@ -1,4 +1,4 @@
-import { OUTCOME_UNKNOWN } from './batch/standing';
+import { OUTCOME_UNKNOWN, PROVIDER_UNAVAILABLE } from './batch/standing';
 import { Job } from './campaign';
 import { Channel, Instant, NotificationStatus } from './vocabulary';
 
@@ -19,6 +19,8 @@ export interface ChannelProgress {
 export interface JobProgress {
   scanned: number;
   channels: Partial<Record<Channel, ChannelProgress>>;
+  /** Its batches have been removed, and only these totals are left. */
+  retired?: true;
 }
 
 export function startingProgress(channels: readonly Channel[]): JobProgress {
@@ -49,6 +51,22 @@ function wholeTally({ channels }: JobProgress): Tally {
 
 export function isSettled({ channels }: JobProgress): boolean {
   return Object.values(channels).every(({ done, tally }) => done && countOf(tally, 'QUEUED', 'DEFERRED') === 0);
+}
+
+/** A cancelled job is scanned to its end, which comes at once, so that its counts add up. */
+export function mayScan(job: Job, { done }: ChannelProgress, lanePaused: boolean, now: Instant): boolean {
+  if (done) return false;
+  return job.control === 'CANCELLED' || (job.control === 'ACTIVE' && !lanePaused && job.plan.startsAt <= now);
+}
+
+/**
+ * How much of a channel's window its notifications fill. Those that wait for a time leave it. Those that wait for a
+ * provider count a tenth, so that an outage of one platform does not hold up the rest, and one of all soon stops the scan.
+ */
+export function windowLoad(tally: Tally): number {
+  const deferred = (reason: string): number => tally[tallyKey('DEFERRED', reason)] ?? 0;
+  const held = deferred('JOB_RATE') + deferred('JOB_PAUSED') + deferred('LANE_PAUSED');
+  return countOf(tally, 'QUEUED') + held + deferred(PROVIDER_UNAVAILABLE) / 10;
 }
 
 export interface JobCounts {

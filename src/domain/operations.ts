@@ -44,6 +44,6 @@ export interface DeadLettersCleared {
 export interface Retired {
   type: 'Retired';
   batchIds: string[];
-  job?: { id: string; progress: JobProgress; settledAt: number };
+  job?: { id: string; pages: number[]; progress: JobProgress; settledAt: number };
   suppressions: SuppressionFact[];
 }

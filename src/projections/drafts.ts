@@ -4,6 +4,7 @@ import { BatchEvent, batchStream, Footer, parseNotificationId, SendPayload } fro
 import { Plan } from '../domain/campaign';
 import { Category } from '../domain/category';
 import { Audience } from '../domain/filter';
+import { Content } from '../domain/message';
 import { BUILT_IN_DIGEST, digestVariables } from '../domain/rendering/digest';
 import { SAMPLE_USER } from '../domain/rendering/preview';
 import { createRenderer, Rendered, Renderer, RenderFailure, TemplateUser } from '../domain/rendering/render';
@@ -91,6 +92,16 @@ export async function memberLapse(
   return cancelled ? 'CANCELLED' : undefined;
 }
 
+/** A member that the profile no longer has a value for is still counted, rather than fail the whole digest. */
+function excerptOf(draft: Draft, user: TemplateUser, masked: boolean): Content {
+  try {
+    return draft.render(user, undefined, masked).content;
+  } catch (error) {
+    renderFailureOf(error);
+    return { channel: 'SMS', body: '...' };
+  }
+}
+
 type Variables = (user: TemplateUser, masked: boolean) => JsonObject;
 
 async function digestOf(
@@ -109,7 +120,7 @@ async function digestOf(
   const variables: Variables = (user, masked) => {
     const contents = members.map(({ batch, draft }) => ({
       templateId: batch.queued.templateId,
-      content: draft.render(user, undefined, masked).content,
+      content: excerptOf(draft, user, masked),
     }));
     return digestVariables(digest.queued.channel, contents);
   };

@@ -1,3 +1,4 @@
+import { Refusal } from '../domain/refusal';
 import { Channel, Platform as DevicePlatform } from '../domain/vocabulary';
 import { Platform } from '../platform/platform';
 import { Catalog, createCatalogReader } from './catalog/snapshot';
@@ -29,6 +30,18 @@ export interface Service extends Platform, CheckpointWatch {
 
 export function createService(platform: Platform, setup: Setup): Service {
   return { ...platform, ...watchCheckpoints(platform), setup, catalog: createCatalogReader(platform) };
+}
+
+/**
+ * Call it between reading a read model and acting on what was read. It rejects if a rebuild may have emptied the tables
+ * at any time after `before` was read, and otherwise gives the current catalog.
+ */
+export async function confirmReads(service: Service, before: Catalog, bulk: boolean): Promise<Catalog> {
+  const catalog = await service.catalog(bulk);
+  if (catalog.rebuilding || before.rebuilding || catalog.generation !== before.generation) {
+    throw new Refusal('UNAVAILABLE', 'The read models are being rebuilt. Try again shortly.');
+  }
+  return catalog;
 }
 
 export function isSandboxed({ providers }: Setup, channel?: Channel): boolean {
