@@ -27,11 +27,15 @@ interface HistoryPage {
   history: { nodes: AuditEntry[]; pageInfo: { hasNextPage: boolean; endCursor: string | null } };
 }
 
-export async function* historyOf(client: Client, recipientId: string, period = {}): AsyncGenerator<AuditEntry> {
+export async function* historyOf(
+  client: Client,
+  recipientId: string,
+  period = {},
+): AsyncGenerator<AuditEntry, void, undefined> {
   for (let after: string | null = null, more = true; more; ) {
-    const { history }: HistoryPage = await client.request(HISTORY, { recipientId, after, ...period });
-    yield* history.nodes;
-    ({ hasNextPage: more, endCursor: after } = history.pageInfo);
+    const page: HistoryPage = await client.request(HISTORY, { recipientId, after, ...period });
+    yield* page.history.nodes;
+    ({ hasNextPage: more, endCursor: after } = page.history.pageInfo);
   }
 }
 

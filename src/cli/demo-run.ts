@@ -12,6 +12,8 @@ export interface DemoFlags {
   keep?: boolean;
   recipients: number;
   port?: number;
+  /** Where its folder is made. Default: the system's temporary folder. */
+  parent?: string;
 }
 
 const INTERRUPTED_EXIT_CODE = 130;
@@ -39,7 +41,7 @@ export async function runDemo(
   { stdout, stderr }: Terminal = process,
 ): Promise<number> {
   const interrupted = signal.aborted ? Promise.resolve() : once(signal, 'abort');
-  const folder = await mkdtemp(join(tmpdir(), 'tidings-demo-'));
+  const folder = await mkdtemp(join(flags.parent ?? tmpdir(), 'tidings-demo-'));
   try {
     const settings = parseSettings({
       TIDINGS_DATA_DIR: join(folder, 'data'),

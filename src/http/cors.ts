@@ -13,7 +13,7 @@ export function withCors(origins: readonly string[], route: Route): Route {
   return (request, response, path) => {
     const { origin } = request.headers;
     if (origin === undefined) return route(request, response, path);
-    const allowed = listed.has(origin) || listed.has('*');
+    const allowed = listed.has(origin);
     response.setHeader('vary', 'origin');
     if (allowed) response.setHeader('access-control-allow-origin', origin);
     if (request.method !== 'OPTIONS') return route(request, response, path);

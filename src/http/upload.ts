@@ -1,17 +1,14 @@
 import { upsertRecipients } from '../commands/recipients';
 import { addSuppressions } from '../commands/suppressions';
-import { Refusal } from '../domain/refusal';
-import { createAuthenticator } from '../graphql/access/authenticate';
-import { callerOf, may } from '../graphql/access/permissions';
+import { Authenticate } from '../graphql/access/authenticate';
+import { callerOf, forbidden, may } from '../graphql/access/permissions';
 import { Service } from '../projections/service';
 import { Route } from './respond';
 
-export function uploadRoute(service: Service, authenticate: ReturnType<typeof createAuthenticator>): Route {
+export function uploadRoute(service: Service, authenticate: Authenticate): Route {
   return async (request, response) => {
     const principal = await authenticate(request.headers.authorization);
-    if (!may(principal, 'manageRecipients')) {
-      throw new Refusal('FORBIDDEN', 'Importing needs a key with the role ADMIN or SENDER.');
-    }
+    if (!may(principal, 'importRecipients')) throw forbidden(principal, 'import recipients');
     const caller = callerOf(principal);
     const [{ handleImport }, { categories }] = await Promise.all([import('./import/route'), service.catalog()]);
     await handleImport(request, response, {
