@@ -141,9 +141,13 @@ export function sendNotifications(
   caller: Caller,
 ): Promise<SendResult[]> {
   checkCount(inputs, 'input');
+  async function sendOne(input: SendInput, index: number): Promise<SendReceipt> {
+    checkJson(input, `input[${index}]`, -4);
+    return sendNotification(service, input, caller);
+  }
   return Promise.all(
     inputs.map((input, index) =>
-      sendNotification(service, input, caller).then(
+      sendOne(input, index).then(
         (receipt) => ({ receipt }),
         // The others may have been accepted, so even a fault of ours is reported for this one alone.
         (error) => ({ rejection: rejection(index, error instanceof Refusal ? error : unexpected(service, error)) }),
