@@ -16,7 +16,9 @@ export type ErrorCode = RefusalCode | 'GRAPHQL_PARSE_FAILED' | 'GRAPHQL_VALIDATI
 
 /** A message may quote an id or a name, which can be as long as the request. */
 const MESSAGE_CHARACTERS = 4000;
-const LISTED_ERRORS = 20;
+export const LISTED_ERRORS = 20;
+/** Thrown to leave graphql-js's walk of a value. */
+const ENOUGH = Symbol('enough errors');
 
 type Place = Partial<Pick<GraphQLError, 'locations' | 'path'>>;
 
@@ -62,14 +64,13 @@ export function publicResult(logger: Logger, result: ExecutionResult): Execution
   return { ...result, errors: result.errors.map((error) => publicError(logger, error)) };
 }
 
-/** Says by path what is wrong with variables that graphql-js has refused. Its own errors quote the whole input. */
+/** Says by path what graphql-js would refuse in the variables. Each of its own errors quotes the whole input. */
 export function variableErrors(
   schema: GraphQLSchema,
   { variableDefinitions = [] }: OperationDefinitionNode,
   variables: Variables,
 ): PublicError[] {
   const errors: PublicError[] = [];
-  const enough = new Error('enough');
   try {
     for (const { variable, type, defaultValue } of variableDefinitions) {
       const name = variable.name.value;
@@ -78,11 +79,11 @@ export function variableErrors(
       coerceInputValue(value, typeFromAST(schema, type) as GraphQLInputType, (path, _value, { message }) => {
         const place = path.map((key) => (typeof key === 'number' ? `[${key}]` : `.${key}`)).join('');
         const error = new PublicError('INVALID_INPUT', `Variable $${name}${place}: ${withoutValue(message)}`);
-        if (errors.push(error) === LISTED_ERRORS) throw enough;
+        if (errors.push(error) === LISTED_ERRORS) throw ENOUGH;
       });
     }
   } catch (error) {
-    if (error !== enough) throw error;
+    if (error !== ENOUGH) throw error;
   }
   return errors;
 }

@@ -18,7 +18,7 @@ import { Logger } from '../../platform/logger';
 import { Context } from '../context';
 import { compile, Compiled } from './compile';
 import { checkCost, Variables } from './cost';
-import { PublicError, publicResult, variableErrors, withoutValue } from './errors';
+import { LISTED_ERRORS, PublicError, publicResult, variableErrors, withoutValue } from './errors';
 import { checkQuerySize } from './nesting';
 import { checkShape, Fragments, fragmentsOf } from './shape';
 
@@ -59,7 +59,7 @@ function read(schema: GraphQLSchema, query: string): Prepared | PublicError[] {
   }
   const fragments = fragmentsOf(document);
   checkShape(document, fragments);
-  const errors = validate(schema, document, undefined, { maxErrors: 20 });
+  const errors = validate(schema, document, undefined, { maxErrors: LISTED_ERRORS });
   if (errors.length === 0) return { document, fragments };
   return errors.map((error) => new PublicError('GRAPHQL_VALIDATION_FAILED', withoutValue(error.message), error));
 }
@@ -88,10 +88,9 @@ export function createExecutor(schema: GraphQLSchema, logger: Logger): Executor 
     };
   }
 
-  /** A result without `data` or a path comes from before execution, where only the variables are left to be wrong. */
-  function finish({ definition, variables }: Operation, result: ExecutionResult): ExecutionResult {
-    const early = result.errors && !('data' in result) && !result.errors[0].path;
-    return early ? { errors: variableErrors(schema, definition, variables) } : publicResult(logger, result);
+  function refuseVariables({ definition, variables }: Operation): ExecutionResult | undefined {
+    const errors = variableErrors(schema, definition, variables);
+    return errors.length > 0 ? { errors } : undefined;
   }
 
   return {
@@ -115,13 +114,16 @@ export function createExecutor(schema: GraphQLSchema, logger: Logger): Executor 
     async execute(operation, context) {
       const use = getOrCreate(uses, operation.definition, () => ({ runs: 0, compiled: undefined }));
       if ((use.runs += 1) === RUNS_BEFORE_COMPILING) use.compiled = compile(schema, operation.definition);
-      const running = use.compiled?.(context, operation.variables) ?? execute(argsOf(operation, context));
-      return finish(operation, await running);
+      const running =
+        use.compiled?.(context, operation.variables) ??
+        refuseVariables(operation) ??
+        execute(argsOf(operation, context));
+      return publicResult(logger, await running);
     },
 
     async subscribe(operation, context) {
-      const result = await subscribe(argsOf(operation, context));
-      return Symbol.asyncIterator in result ? result : finish(operation, result as ExecutionResult);
+      const result = refuseVariables(operation) ?? (await subscribe(argsOf(operation, context)));
+      return Symbol.asyncIterator in result ? result : publicResult(logger, result as ExecutionResult);
     },
   };
 }
