@@ -66,7 +66,7 @@ const variables = z
       .refine((zone) => IANAZone.isValidZone(zone), 'must be an IANA time zone such as Europe/Paris'),
     TIDINGS_SMS_COUNTRIES: list
       .transform((codes) => codes.map((code) => code.toUpperCase()))
-      .refine((codes) => codes.every(isSupportedCountry), 'must list ISO 3166 codes such as US,GB'),
+      .refine((codes) => codes.every((code) => isSupportedCountry(code)), 'must list ISO 3166 codes such as US,GB'),
     TIDINGS_CORS_ORIGINS: list
       .transform((origins) => origins.map((origin) => origin.replace(/\/$/, '').toLowerCase()))
       .refine(

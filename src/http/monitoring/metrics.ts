@@ -68,7 +68,7 @@ function providerFamilies(providers: readonly ProviderView[]): Family[] {
 
 /** A rebuild counts from zero again, which would look like a flood of new sends and dead letters. */
 async function readDeliveries(service: Service): Promise<Family[]> {
-  if ((await stillRebuilding(service)).length > 0) return [];
+  if ((await stillRebuilding(service.database.urgent)).length > 0) return [];
   return deliveryFamilies(...(await Promise.all([readCounters(service), readLanes(service)])));
 }
 
