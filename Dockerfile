@@ -1,7 +1,7 @@
 # The full image has the compilers that better-sqlite3 needs where it has no prebuilt binary.
 FROM node:16.20.2-bullseye AS manifest
 WORKDIR /app
-COPY package.json npm-shrinkwrap.json .npmrc ./
+COPY package.json package-lock.json .npmrc ./
 
 FROM manifest AS libraries
 RUN npm ci --before=null --ignore-scripts --omit=dev && npm rebuild better-sqlite3

@@ -35,7 +35,7 @@ if (!process.env.TIDINGS_ENSURING) {
     make(
       'Installing',
       'node_modules/.installed',
-      ['npm-shrinkwrap.json'],
+      ['package-lock.json'],
       ['npm ci --before=null --include=dev --no-audit --no-fund'],
     );
   } else {

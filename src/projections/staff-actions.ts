@@ -3,7 +3,7 @@ import { RecipientEvent, recipientOfStream } from '../domain/recipient';
 import { SuppressionEvent } from '../domain/suppression';
 import { Positioned } from '../platform/journal';
 import { bulkWriter } from '../platform/sql/writes';
-import { HistoryEntry } from './history/entries';
+import { HistoryEntry, isoOf } from './history/entries';
 import { connection, Connection, Paging, readCursor, textCursor } from './paging';
 import { Projection } from './projection';
 import { Service } from './service';
@@ -23,8 +23,16 @@ function detailsOf({ event, stream }: Positioned<Action>): object {
   if ('template' in event)
     return { templateId: event.template.id, version: event.template.version, category: event.template.category };
   if (event.type === 'LayoutSaved') return { layoutId: event.layout.id, version: event.layout.version };
-  if (event.type === 'JobLaunched')
-    return { jobId: event.jobId, campaignId: event.campaignId, ...event.plan, sealed: undefined };
+  if (event.type === 'JobLaunched') {
+    const { sealed, startsAt, expiresAt, ...plan } = event.plan;
+    return {
+      jobId: event.jobId,
+      campaignId: event.campaignId,
+      ...plan,
+      startsAt: isoOf(startsAt),
+      expiresAt: isoOf(expiresAt),
+    };
+  }
   if (event.type === 'Erased') return { recipientId: recipientOfStream(stream) };
   if ('channel' in event) return { suppressionId: event.hash, channel: event.channel };
   return { ...event, type: undefined, hash: undefined };

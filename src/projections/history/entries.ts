@@ -54,7 +54,12 @@ function personalDetails(person: Person, event: RecipientEvent): object {
     case 'ProfileChanged':
       return event.personal ?? { erased: true };
     case 'PreferenceChanged':
-      return { category: event.category, channel: event.channel, enabled: event.enabled, evidence: event.personal };
+      return {
+        category: event.category,
+        channel: event.channel,
+        enabled: event.enabled,
+        evidence: event.personal && { ...event.personal, occurredAt: isoOf(event.personal.occurredAt) },
+      };
     case 'DeviceRegistered':
       return event.personal ?? { erased: true };
     case 'DeviceUnregistered':
@@ -100,7 +105,7 @@ function queuedDetails(queued: Queued, payload: SendPayload | undefined, templat
   };
 }
 
-function isoOf(instant: Instant | null | undefined): string | undefined {
+export function isoOf(instant: Instant | null | undefined): string | undefined {
   return instant == null ? undefined : new Date(instant).toISOString();
 }
 
