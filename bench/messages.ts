@@ -47,8 +47,8 @@ const offer = (number: number) =>
   `<tr><td style="padding:12px 24px;font:15px/1.5 Helvetica,Arial,sans-serif;color:#222222">` +
   `<a href="https://shop.example.com/items/${number}" style="color:#0a58ca;text-decoration:none">Item ${number}</a>` +
   `<p style="margin:4px 0">Back in stock this week, in ${number + 2} colours, with free returns.</p></td></tr>\n`;
-const offers = (from: number) => Array.from({ length: 50 }, (_, at) => offer(from + at)).join('');
-const [UPPER_OFFERS, LOWER_OFFERS] = [offers(0), offers(50)];
+const offers = (from: number) => Array.from({ length: 53 }, (_, at) => offer(from + at)).join('');
+const [UPPER_OFFERS, LOWER_OFFERS] = [offers(0), offers(53)];
 
 export const HTML_END = '</body></html>';
 
