@@ -48,6 +48,7 @@ export function connect(key: string, onKeyRefused: () => void): Api {
 
   const client = createClient({
     url: '/graphql',
+    requestPolicy: 'network-only',
     fetchOptions: { headers: { authorization } },
     exchanges: [
       dedupExchange,

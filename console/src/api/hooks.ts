@@ -13,6 +13,8 @@ export interface Loading<Data> {
   data: Data | undefined;
   error: CombinedError | undefined;
   outdated: boolean;
+  /** A newer answer is on its way. */
+  refreshing: boolean;
   reload(): void;
 }
 
@@ -29,13 +31,14 @@ export function useData<Data, Variables extends object>(
   const revision = useStore(changes);
   // A new context makes urql drop a request in flight, whose answer may be from before the change.
   const context = useMemo(() => ({ revision }), [revision]);
-  const [{ data, error, fetching, operation }, reload] = useQuery({ query, variables, pause, context });
+  const [{ data, error, fetching, stale, operation }, reload] = useQuery({ query, variables, pause, context });
+  const refreshing = fetching || stale;
 
   useEffect(() => {
-    if (pollMs === undefined || pause || fetching) return undefined;
+    if (pollMs === undefined || pause || refreshing) return undefined;
     const timer = setInterval(() => document.hidden || reload(), pollMs);
     return () => clearInterval(timer);
-  }, [pollMs, pause, fetching, reload]);
+  }, [pollMs, pause, refreshing, reload]);
 
   // A refresh that fails leaves the last answer on the page, beside the error.
   const wanted = JSON.stringify(variables);
@@ -49,6 +52,7 @@ export function useData<Data, Variables extends object>(
     data: pause ? undefined : last.current?.data,
     error: pause || outdated ? undefined : error,
     outdated,
+    refreshing,
     reload: () => reload(),
   };
 }

@@ -17,10 +17,10 @@ const UNITS = [
   ['minute', 60],
 ] as const;
 
-export function formatDuration(seconds: number): string {
+export function formatDuration(seconds: number, unitDisplay: 'long' | 'short' = 'long'): string {
   const [unit, size] = UNITS.find(([, unitSeconds]) => seconds >= unitSeconds) ?? ['second', 1];
-  const amount = Math.round((seconds / size) * (size === 1 ? 1 : 10)) / (size === 1 ? 1 : 10);
-  return `${amount} ${unit}${amount === 1 ? '' : 's'}`;
+  const maximumFractionDigits = seconds / size < 10 ? 1 : 0;
+  return (seconds / size).toLocaleString('en', { style: 'unit', unit, unitDisplay, maximumFractionDigits });
 }
 
 /** `NO_ADDRESS`, `noAddress` and `NoAddress` all give "No address". */

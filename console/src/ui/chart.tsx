@@ -22,6 +22,16 @@ interface ChartProps {
   data: number[][];
 }
 
+function spanOf(times: ArrayLike<number>): [number, number] {
+  const start = times[0] ?? Date.now() / 1000;
+  return [start, Math.max(times[times.length - 1] ?? 0, start + LEAST_SPAN_SECONDS)];
+}
+
+/** Only the first line is drawn while it is all zero: a red line along the axis would look like trouble. */
+function withoutIdleLines([times, first, ...others]: number[][]): uPlot.AlignedData {
+  return [times, first, ...others.map((values) => (values.some(Boolean) ? values : values.map(() => null)))];
+}
+
 function optionsFor(lines: readonly Line[], width: number): uPlot.Options {
   const style = getComputedStyle(document.documentElement);
   const color = (name: string): string => style.getPropertyValue(name).trim();
@@ -30,10 +40,10 @@ function optionsFor(lines: readonly Line[], width: number): uPlot.Options {
   return {
     width,
     height: HEIGHT,
-    padding: [8, 32, 0, 0],
+    padding: [8, 32, 6, 0],
     cursor: { y: false, drag: { x: false, y: false } },
     scales: {
-      x: { range: (_plot, min, max) => [min, Math.max(max, min + LEAST_SPAN_SECONDS)] },
+      x: { range: ({ data: [times] }) => spanOf(times) },
       y: { range: (_plot, _min, max) => [0, Math.max(4, max * 1.1)] },
     },
     axes: [
@@ -72,7 +82,7 @@ export function Chart({ label, lines, data }: ChartProps): JSX.Element {
       made.destroy();
     };
   }, [lines, currentTheme]);
-  useEffect(() => plot.current?.setData(data as uPlot.AlignedData), [data, lines, currentTheme]);
+  useEffect(() => plot.current?.setData(withoutIdleLines(data)), [data, lines, currentTheme]);
 
   return <div ref={holder} className="chart" role="img" aria-label={label} />;
 }

@@ -17,7 +17,7 @@ const LINES: Line[] = [
 function TimeStat({ job, handledPerSecond }: { job: Job; handledPerSecond: number }): JSX.Element {
   if (isFinal(job)) {
     const seconds = job.finishedAt && Math.max(0, Date.parse(job.finishedAt) - Date.parse(job.startsAt)) / 1000;
-    return <Stat label="Took" value={typeof seconds === 'number' ? formatDuration(seconds) : '–'} />;
+    return <Stat label="Took" value={typeof seconds === 'number' ? formatDuration(seconds, 'short') : '–'} />;
   }
   // Deferred messages wait for a time of their own, which the pace says nothing about.
   const left = expectedCount(job) - settledCount(job) - job.deferred;
@@ -31,7 +31,7 @@ function TimeStat({ job, handledPerSecond }: { job: Job; handledPerSecond: numbe
   return (
     <Stat
       label="Time remaining"
-      value={known ? formatDuration(left / handledPerSecond) : '–'}
+      value={known ? formatDuration(Math.ceil(left / handledPerSecond), 'short') : '–'}
       note={known ? `At ${formatRate(handledPerSecond)} a second` : note}
     />
   );
@@ -55,7 +55,7 @@ export function JobProgress({ job }: { job: Job }): JSX.Element {
           value={formatCount(job.queued + job.deferred)}
           note={`${formatCount(job.deferred)} deferred`}
         />
-        <Stat label="Not sent" value={formatCount(passedOver(job))} note="Skipped, expired or cancelled" />
+        <Stat label="Not sent" value={formatCount(passedOver(job))} note="Skipped or dropped" />
         <Stat label="Failed" value={formatCount(job.failed)} />
         <TimeStat job={job} handledPerSecond={ratePerSecond(samples, 3, PACE_SECONDS)} />
       </div>

@@ -23,7 +23,8 @@ export function LaunchDialog({ input, onLaunched, onClose }: Props): JSX.Element
   const { mutate } = useApi();
   const { filter, anyOf, channels } = input;
   const result = useData(AudienceCountDocument, { filter, anyOf });
-  const total = result.data?.audienceCount.total;
+  const counted = result.refreshing ? undefined : result.data;
+  const total = counted?.audienceCount.total;
   const start = startOf(input);
   const launch = async (): Promise<void> =>
     onLaunched((await mutate(LaunchCampaignDocument, { input })).launchCampaign.id);
@@ -35,7 +36,7 @@ export function LaunchDialog({ input, onLaunched, onClose }: Props): JSX.Element
       onSubmit={launch}
       onClose={onClose}
     >
-      <Loaded result={result}>
+      <Loaded result={{ ...result, data: counted }}>
         {({ audienceCount }) => (
           <>
             <p>

@@ -7,8 +7,8 @@ import type { Audience, Rules } from './audience';
 export interface LaunchForm {
   campaignId: string;
   templateId: string;
-  /** Of the template's channels, those that were turned off. */
-  without: Channel[];
+  /** Until some are chosen, the template's first alone, so that nobody pays for SMS by an oversight. */
+  channels: Channel[] | null;
   variables: TypedValues;
   rules: Rules;
   timing: 'NOW' | 'AT' | 'LOCAL';
@@ -25,7 +25,7 @@ export interface LaunchForm {
 export const BLANK_LAUNCH: LaunchForm = {
   campaignId: '',
   templateId: '',
-  without: [],
+  channels: null,
   variables: {},
   rules: { all: [], anyOf: [] },
   timing: 'NOW',

@@ -34,7 +34,8 @@ export function LaunchPage(): JSX.Element {
   const template = useTemplateOutline(values.templateId);
   const allowed = !template || mayUse(template.category);
   const offered = template ? channelsOf(template) : [];
-  const channels = offered.filter((channel) => viewer.channels.includes(channel) && !values.without.includes(channel));
+  const usable = offered.filter((channel) => viewer.channels.includes(channel));
+  const channels = usable.filter((channel, index) => values.channels?.includes(channel) ?? index === 0);
   const previewed = channels.find((channel) => channel === wantedPreview) ?? channels[0];
   const audience = audienceOf(values.rules);
 
@@ -72,7 +73,8 @@ export function LaunchPage(): JSX.Element {
               <TextField label="Campaign name" placeholder="summer-sale" required {...bind('campaignId')} />
               <TemplateField
                 problems={allowed ? [] : ['Your role may only send templates that people can opt out of.']}
-                {...bind('templateId')}
+                value={values.templateId}
+                onChange={(templateId) => set({ templateId, channels: null })}
               />
             </div>
             {template && (
@@ -81,15 +83,11 @@ export function LaunchPage(): JSX.Element {
                 {offered.map((channel) => (
                   <Checkbox
                     key={channel}
-                    label={humanize(channel) + (viewer.channels.includes(channel) ? '' : ' (no provider)')}
-                    disabled={!viewer.channels.includes(channel)}
+                    label={humanize(channel) + (usable.includes(channel) ? '' : ' (no provider)')}
+                    disabled={!usable.includes(channel)}
                     value={channels.includes(channel)}
                     onChange={(on) =>
-                      set({
-                        without: on
-                          ? values.without.filter((other) => other !== channel)
-                          : [...values.without, channel],
-                      })
+                      set({ channels: on ? [...channels, channel] : channels.filter((other) => other !== channel) })
                     }
                   />
                 ))}

@@ -9,10 +9,10 @@ import { Notice } from '../../ui/states';
 
 export const QUIET_HOURS = {
   NONE: 'Ignored',
-  RECIPIENT: "The recipient's",
-  ALWAYS: "The recipient's, or 21:00 to 08:00",
+  RECIPIENT: "Person's own",
+  ALWAYS: 'Own, or 21:00–08:00',
 };
-export const OVER_CAP = { SKIP: 'Skip', DIGEST: 'Gather in a digest', DELAY: 'Delay' };
+export const OVER_CAP = { SKIP: 'Skip', DIGEST: 'Digest', DELAY: 'Delay' };
 export const UNKNOWN_OUTCOME = { FAIL: 'Fail', RESEND: 'Send again' };
 
 const optionsOf = <Code extends string>(labels: Record<Code, string>): [Code, string][] =>

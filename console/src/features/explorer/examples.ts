@@ -5,10 +5,6 @@ export const FIRST_QUERY = `{
     name
     role
   }
-  totals {
-    sent
-    deadLetters
-  }
 }`;
 
 type AnyField = GraphQLField<unknown, unknown>;

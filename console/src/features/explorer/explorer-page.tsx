@@ -85,7 +85,7 @@ function Explorer({ introspection }: { introspection: IntrospectionQuery }): JSX
             )
           }
         >
-          <CodeField label="Operation" rows={10} problems={queryProblems} {...bind('query')} />
+          <CodeField label="Operation" rows={6} problems={queryProblems} {...bind('query')} />
           <CodeField label="Variables" rows={2} placeholder="{}" problems={variableProblems} {...bind('variables')} />
         </Card>
         <Card title="Answer">

@@ -1,6 +1,6 @@
 import { Link } from 'react-router-dom';
 import type { EntryFragment } from '../../generated/graphql';
-import { displayValue, humanize } from '../../lib/format';
+import { formatTime, humanize } from '../../lib/format';
 import { links } from '../../lib/links';
 import type { Tone } from '../../ui/badge';
 import { Dialog, DialogButton } from '../../ui/dialog';
@@ -30,16 +30,24 @@ const LINKS: Partial<Record<string, (id: string) => string>> = {
   recipientId: links.recipient,
 };
 
+const isNested = (value: unknown): boolean => [value].flat().some((item) => typeof item === 'object');
+
+function textOf(name: string, value: unknown): string {
+  if (typeof value === 'boolean') return value ? 'Yes' : 'No';
+  const instant = /^(starts|expires|due|send|occurred)At$/.test(name) ? new Date(value as string | number) : undefined;
+  return instant ? formatTime(instant.toISOString()) : [value].flat().join(', ');
+}
+
 function Details({ details }: { details: unknown }): JSX.Element {
   const entries = Object.entries((details ?? {}) as Record<string, unknown>).filter(([, value]) => value != null);
-  const nested = entries.filter(([, value]) => typeof value === 'object');
+  const nested = entries.filter(([, value]) => isNested(value));
   return (
     <>
       <dl className="details">
         {entries
-          .filter(([, value]) => typeof value !== 'object')
+          .filter(([, value]) => !isNested(value))
           .map(([name, value]) => {
-            const [text, to] = [displayValue(value), LINKS[name]?.(String(value))];
+            const [text, to] = [textOf(name, value), LINKS[name]?.(String(value))];
             return (
               <div key={name}>
                 <dt>{humanize(name)}</dt>

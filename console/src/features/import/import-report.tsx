@@ -9,11 +9,19 @@ import type { Report } from './upload';
 const SHOWN_REJECTIONS = 100;
 
 export function ImportReport({ report: { columns, rejected, done, failure } }: { report: Report }): JSX.Element {
+  const namesFlag = [failure, ...rejected.map(({ message }) => message)].some((message) =>
+    /\W--\w/.test(message ?? ''),
+  );
   const saveRejections = (): void =>
     download('rejected-rows.txt', rejected.map(({ line, message }) => `Line ${line}: ${message}\n`).join(''));
   return (
     <div className="stack loose">
       {failure && <Notice tone="bad">{failure}</Notice>}
+      {namesFlag && (
+        <p className="muted">
+          Flags such as <code>--map</code> and <code>--country</code> stand for the fields on this page.
+        </p>
+      )}
       {done && (
         <>
           <Notice tone={done.rejected > 0 ? 'warn' : 'good'}>

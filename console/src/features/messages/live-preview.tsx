@@ -15,9 +15,7 @@ export function LivePreview({ input, blocked }: { input: PreviewInput; blocked?:
   const [settled] = useDebounced({ ...input, recipientId: recipientId.trim() || undefined });
   const result = useData(PreviewDocument, { input: settled }, { pause: blocked !== undefined });
   const refusal = blocked ?? (result.error?.graphQLErrors.length ? messageOf(result.error) : undefined);
-  // Until the answer for another channel comes, the one at hand would be drawn in the wrong shape.
-  const [channel, setChannel] = useState(settled.channel);
-  if (!result.outdated && channel !== settled.channel) setChannel(settled.channel);
+
   return (
     <>
       {can('seePeople') && (
@@ -31,9 +29,7 @@ export function LivePreview({ input, blocked }: { input: PreviewInput; blocked?:
       {refusal ? (
         <Notice tone="warn">{refusal}</Notice>
       ) : (
-        <Loaded result={result}>
-          {({ previewTemplate }) => <MessageView channel={channel} content={previewTemplate} />}
-        </Loaded>
+        <Loaded result={result}>{({ previewTemplate }) => <MessageView content={previewTemplate} />}</Loaded>
       )}
     </>
   );

@@ -1,5 +1,5 @@
 import { useMemo, useState } from 'react';
-import type { Channel, RenderedFragment } from '../../generated/graphql';
+import type { RenderedFragment } from '../../generated/graphql';
 import { formatCount, plural } from '../../lib/format';
 import { Facts, Tabs } from '../../ui/layout';
 import { Notice } from '../../ui/states';
@@ -88,8 +88,8 @@ function Push({ content: { subject, text, link, data, pushBytes } }: Props): JSX
 }
 
 /** A rendered message, as its channel would show it. */
-export function MessageView({ channel, content }: Props & { channel: Channel }): JSX.Element {
-  const View = { EMAIL: Email, SMS: Sms, PUSH: Push }[channel];
+export function MessageView({ content }: Props): JSX.Element {
+  const View = content.smsSegments != null ? Sms : content.pushBytes != null ? Push : Email;
   return (
     <div className="stack">
       <View content={content} />

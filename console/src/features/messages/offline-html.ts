@@ -17,7 +17,9 @@ const REMOTE_CSS = /@import[^;]*;?|url\((?!\s*['"]?data:image\/)[^)]*\)/gi;
  * content security policy refuse all three. It spares a page full of violations, and counts what is left out.
  */
 export function offlineHtml(source: string): { html: string; remoteImages: number } {
-  const email = new DOMParser().parseFromString(source, 'text/html');
+  // Chromium reports a handler as a violation the moment that it is parsed, even in a document that cannot run it.
+  const disarmed = source.replace(/<[a-z][^<>]*>/gi, (tag) => tag.replace(/\s(?=on[a-z]+\s*=)/gi, ' data-'));
+  const email = new DOMParser().parseFromString(disarmed, 'text/html');
   const remoteImages = email.querySelectorAll('img[src]:not([src^="data:image/"])').length;
   email.querySelectorAll(ACTIVE_ELEMENTS).forEach((element) => element.remove());
   email.querySelectorAll('style').forEach((style) => (style.textContent = style.innerHTML.replace(REMOTE_CSS, '')));

@@ -13,6 +13,7 @@ export function VariableValues({ declared, samples, value, onChange }: Props): J
   if (declared.length === 0) return null;
   return (
     <fieldset className="stack">
+      {!samples && <legend className="muted">The template&apos;s variables</legend>}
       <div className="fields">
         {declared.map(({ name, required, secret }, index) => (
           <TextField

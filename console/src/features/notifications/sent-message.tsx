@@ -15,7 +15,7 @@ export function SentMessage({ notification }: { notification?: AsSentFragment | 
       <p className="muted">
         To {to.join(', ')}, <Time at={at} />
       </p>
-      <MessageView channel={notification.channel} content={content} />
+      <MessageView content={content} />
     </div>
   );
 }

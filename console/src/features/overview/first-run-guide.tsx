@@ -43,7 +43,7 @@ export function FirstRunGuide(): JSX.Element {
           done={Boolean(template)}
           action={
             can('market') && (
-              <LinkButton kind="primary" to="/templates/new">
+              <LinkButton kind="primary" to="/templates/new?from=guide">
                 Write a template
               </LinkButton>
             )

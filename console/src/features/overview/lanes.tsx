@@ -60,7 +60,7 @@ export function Lanes({ lanes }: { lanes: Lane[] }): JSX.Element {
           {
             header: 'Oldest',
             kind: 'number',
-            cell: ({ oldestAgeSeconds: age }) => (age == null ? null : formatDuration(age)),
+            cell: ({ oldestAgeSeconds: age }) => (age == null ? null : formatDuration(age, 'short')),
           },
           maySwitch && {
             header: 'Switch',

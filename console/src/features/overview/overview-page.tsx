@@ -42,7 +42,7 @@ function Throughput({ totals }: { totals: TotalsFragment }): JSX.Element {
           value={formatCount(totals.queued)}
           note={`${formatCount(totals.deferred)} more deferred`}
         />
-        <Stat label="Skipped" value={formatCount(totals.skipped)} note="Consent, caps or no address" />
+        <Stat label="Skipped" value={formatCount(totals.skipped)} note="Consent, caps, address" />
         <Stat
           label="Dead letters"
           value={formatCount(totals.deadLetters)}

@@ -36,10 +36,14 @@ function ProviderSwitch({ provider, all }: { provider: Provider; all: Provider[]
   const { name, enabled, channel } = provider;
   const verb = enabled ? 'Disable' : 'Enable';
   const others = all.filter((other) => other.name !== name && other.channel === channel && other.enabled);
+  // The sandbox stands in for every channel under one name.
+  const channels = all.filter((other) => other.name === name).map((other) => humanize(other.channel));
   const afterwards =
     others.length > 0
       ? `Its messages go through ${others.map((other) => other.name).join(' or ')} instead.`
-      : 'Its channel has no other provider, so messages wait until one is enabled, or expire.';
+      : `There is no other provider for ${channels.join(
+          ', ',
+        )}, so those messages wait until one is enabled, or expire.`;
   return (
     <SwitchButton
       label={verb}

@@ -43,6 +43,12 @@ export const STARTER: Draft = {
   ],
 };
 
+/** Work on the latest version keeps its name when someone else saves a newer one, and so stays on the screen. */
+export function draftName(stored: StoredTemplateFragment | undefined): string {
+  if (!stored) return 'template';
+  return `template.${stored.version === stored.latestVersion ? 'latest' : stored.version}.${stored.id}`;
+}
+
 function filled<Fields extends object>(fields: Fields): Partial<Fields> {
   return Object.fromEntries(
     Object.entries(fields).filter(([, value]) => value != null && value !== ''),

@@ -9,6 +9,7 @@ import {
 } from '../../generated/graphql';
 import { plural } from '../../lib/format';
 import { links } from '../../lib/links';
+import { useAddress } from '../../lib/use-address';
 import { useDebounced } from '../../lib/use-debounced';
 import { useDraftForm } from '../../lib/use-form';
 import { TypedValues, variablesOf } from '../../lib/values';
@@ -24,7 +25,7 @@ import { LivePreview } from '../messages/live-preview';
 import { VariableValues } from '../messages/variable-values';
 import { ArchiveButton } from './archive-button';
 import { Contents } from './contents';
-import { draftOf, inputOf, STARTER } from './draft';
+import { draftName, draftOf, inputOf, STARTER } from './draft';
 import { SyntaxHelp } from './syntax-help';
 import { TemplateSettings } from './template-settings';
 import { TestSendButton } from './test-send';
@@ -36,12 +37,10 @@ export function TemplateEditor({ stored }: { stored?: StoredTemplateFragment }):
   const { can } = useSession();
   const { mutate } = useApi();
   const navigate = useNavigate();
+  const fromGuide = useAddress().get('from') === 'guide';
   const saving = useTask();
   const { mayUse } = useCategories();
-  const form = useDraftForm(
-    stored ? `template.${stored.version}.${stored.id}` : 'template',
-    stored ? draftOf(stored) : STARTER,
-  );
+  const form = useDraftForm(draftName(stored), stored ? draftOf(stored) : STARTER);
   const [selected, select] = useState(0);
   const [samples, setSamples] = useState<TypedValues>({});
 
@@ -63,7 +62,7 @@ export function TemplateEditor({ stored }: { stored?: StoredTemplateFragment }):
       const { saved } = await mutate(stored ? ReviseTemplateDocument : CreateTemplateDocument, { input });
       toast(`Saved version ${saved.version} of ${saved.id}.`);
       form.discard();
-      navigate(links.template(saved.id), { replace: true });
+      navigate(fromGuide ? '/' : links.template(saved.id), { replace: true });
     });
   }
 

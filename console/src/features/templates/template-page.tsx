@@ -3,6 +3,7 @@ import { TemplateDocument } from '../../generated/graphql';
 import { useAddress } from '../../lib/use-address';
 import { Missing } from '../../ui/layout';
 import { Loaded } from '../../ui/states';
+import { draftName } from './draft';
 import { TemplateEditor } from './template-editor';
 
 export function NewTemplatePage(): JSX.Element {
@@ -19,7 +20,7 @@ export function TemplatePage(): JSX.Element {
     <Loaded result={result}>
       {({ template }) =>
         template ? (
-          <TemplateEditor key={`${template.version} ${template.id}`} stored={template} />
+          <TemplateEditor key={draftName(template)} stored={template} />
         ) : (
           <Missing title="Template not found">No template has this id and version.</Missing>
         )

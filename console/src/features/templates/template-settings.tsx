@@ -20,7 +20,7 @@ export function TemplateSettings({ form, isNew, editable, problems }: Props): JS
   const chosen = categories.find(({ id }) => id === form.values.category);
   return (
     <Card>
-      <fieldset className="fields" disabled={!editable}>
+      <fieldset className={isNew ? 'fields' : 'fields compact'} disabled={!editable}>
         {isNew && (
           <TextField
             label="Template id"
