@@ -13,6 +13,7 @@ import { MIGRATIONS } from '../platform/sql/migrations';
 import { PROJECTIONS } from '../projections/all';
 import { createCheckpoints, strayCheckpoints } from '../projections/checkpoints';
 import { relay } from '../projections/relay';
+import { checkLogIsHome } from './log-move';
 import { Settings, Stores } from './settings';
 
 export const DATABASE_FILE = 'tidings.db';
@@ -80,7 +81,7 @@ export async function checkLog({ database, log }: Connections, stores: Stores): 
   );
 }
 
-async function reach(setting: string, ping: Promise<void>): Promise<void> {
+export async function reach(setting: string, ping: Promise<void>): Promise<void> {
   await ping.catch((error: Error) => Promise.reject(new Error(`${setting} cannot be reached: ${error.message}`)));
 }
 
@@ -97,6 +98,7 @@ export async function openPlatform(
     if (stores.size !== 'embedded') await reach('DATABASE_URL', database.ping());
     if (stores.size === 'full') await reach('EVENTSTORE_URL', log.ping());
     await migrate(database, MIGRATIONS);
+    await checkLogIsHome(database.urgent, stores);
     await createCheckpoints(database.urgent, [...PROJECTIONS, relay, sweeper]);
     const rootKeys = await rootKeysOf(connections, secret);
     if (!forRebuild) await checkLog(connections, stores);
