@@ -4,6 +4,7 @@ import { addDemoCommand } from './demo';
 import { PROCESS_ROLES } from './duties';
 import { exitWith } from './exit';
 import { addImportCommand } from './import';
+import { addOperatorCommands } from './operator';
 import type { Settings } from './settings';
 import { VERSION } from './version';
 
@@ -35,5 +36,7 @@ program
   .command('rebuild')
   .description('make every read model again from the log; nothing is sent meanwhile')
   .action(async () => (await import('./rebuild')).rebuild(await settings(), print));
+
+addOperatorCommands(program, print);
 
 exitWith(program.parseAsync());

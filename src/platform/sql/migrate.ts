@@ -4,7 +4,7 @@ import { Database, Dialect, Sql } from './database';
 /** They run in the order of their names, all in one transaction. */
 export type Migrations = Record<string, (sql: Sql, dialect: Dialect) => Promise<void>>;
 
-async function appliedMigrations({ urgent, dialect }: Database): Promise<string[]> {
+export async function appliedMigrations({ urgent, dialect }: Database): Promise<string[]> {
   const table =
     dialect.name === 'postgres'
       ? sql`select 1 where to_regclass(${DEFAULT_MIGRATION_TABLE}) is not null`
