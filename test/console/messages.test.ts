@@ -70,6 +70,7 @@ describeConsole('templates and campaigns in the console', (stage) => {
     await confirm(page, 'Send to 25 people');
     await sees(page, 'Completed', '.page-head');
     await stat(page, 'Sent', '24');
+    await stat(page, 'To go', '0');
     await sees(page, 'opted out of everything', 'table');
   });
 

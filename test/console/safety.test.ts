@@ -4,6 +4,7 @@ import { AddressInfo } from 'node:net';
 import { Page } from 'playwright-core';
 import { expect, test } from 'vitest';
 import { person } from '../support/api';
+import { eventually } from '../support/wait';
 import { describeConsole, fill, press, sees } from './support';
 
 const MENUS = {
@@ -112,7 +113,10 @@ describeConsole('what the console shows, and to whom', (stage) => {
       await press(page, 'Templates');
       await press(page, id);
       await fill(page, 'Preview for', id);
-      await email.locator('p', { hasText: markup }).waitFor();
+      // Each preview is a new frame, so the one being read can go away.
+      await eventually(
+        async () => (await email.locator('p').first().innerText({ timeout: 2000 })) === `Dear ${markup}`,
+      );
       await press(page, 'Push');
       await sees(page, markup, '.bubble');
       expect(await page.locator('#root script, #root [onerror], a[href^="javascript"]').count()).toBe(0);

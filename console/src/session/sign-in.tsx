@@ -35,7 +35,7 @@ export function SignIn({ problem, onKey }: { problem?: string; onKey(key: string
         </Button>
         <p className="muted">
           First time here? The admin key is in the file <code>admin-key</code> in the data folder, whose path is printed
-          at start-up. If you set <code>TIDINGS_ADMIN_KEY</code>, use that.
+          at start-up. If you set <code>TIDINGS_ADMIN_KEY</code>, use that. The demo prints its own.
         </p>
       </form>
     </main>

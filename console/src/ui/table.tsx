@@ -15,14 +15,22 @@ interface TableProps<Row> {
   rowKey(row: Row, index: number): string | number;
   columns: (Column<Row> | false)[];
   empty?: JSX.Element;
+  /** Fits a narrow screen as it is. Otherwise each row becomes a list there. */
+  compact?: boolean;
 }
 
-export function Table<Row>({ rows, rowKey, columns, empty }: TableProps<Row>): JSX.Element {
+export function Table<Row>({
+  rows,
+  rowKey,
+  columns,
+  empty,
+  compact = columns.length <= 3,
+}: TableProps<Row>): JSX.Element {
   if (rows.length === 0 && empty) return empty;
   const shown = columns.filter((column): column is Column<Row> => column !== false);
   return (
     <div className="table-scroll">
-      <table>
+      <table className={compact ? undefined : 'stacks'}>
         <thead>
           <tr>
             {shown.map(({ header, kind }) => (
@@ -36,8 +44,8 @@ export function Table<Row>({ rows, rowKey, columns, empty }: TableProps<Row>): J
           {rows.map((row, index) => (
             <tr key={rowKey(row, index)}>
               {shown.map(({ header, cell, kind }) => (
-                <td key={header} className={kind}>
-                  {cell(row) ?? <span className="muted">–</span>}
+                <td key={header} className={kind} data-label={header}>
+                  <div>{cell(row) ?? <span className="muted">–</span>}</div>
                 </td>
               ))}
             </tr>

@@ -51,9 +51,9 @@ export function JobProgress({ job }: { job: Job }): JSX.Element {
           note={`${formatCount(job.delivered)} delivered, ${formatCount(job.bounced)} bounced`}
         />
         <Stat
-          label="Waiting"
-          value={formatCount(job.queued + job.deferred)}
-          note={`${formatCount(job.deferred)} deferred`}
+          label="To go"
+          value={formatCount(isFinal(job) ? job.queued + job.deferred : expectedCount(job) - settledCount(job))}
+          note={`${formatCount(job.deferred)} of them deferred`}
         />
         <Stat label="Not sent" value={formatCount(passedOver(job))} note="Skipped or dropped" />
         <Stat label="Failed" value={formatCount(job.failed)} />

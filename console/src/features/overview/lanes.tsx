@@ -44,6 +44,7 @@ export function Lanes({ lanes }: { lanes: Lane[] }): JSX.Element {
   return (
     <Card title="Lanes" flush actions={maySwitch && switches}>
       <Table
+        compact
         rows={lanes}
         rowKey={({ name }) => name}
         columns={[

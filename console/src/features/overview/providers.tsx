@@ -62,6 +62,7 @@ export function Providers({ providers }: { providers: Provider[] }): JSX.Element
   return (
     <Card title="Providers" flush>
       <Table
+        compact
         rows={providers}
         rowKey={({ name, channel }) => `${name} ${channel}`}
         empty={

@@ -36,10 +36,7 @@ function Cell({ consent, onChange, row, channel }: Props & { row: Row; channel: 
   const effects = consent.matrix.filter(
     (effect) => effect.category === row.category && (channel ?? effect.channel) === effect.channel,
   );
-  const suppressed = channel !== null && effects.some(({ blockedBy }) => blockedBy === 'SUPPRESSED') && (
-    <Badge tone="bad">Suppressed</Badge>
-  );
-  if (effects.some(({ locked }) => locked)) return suppressed || <span className="muted">Always</span>;
+  if (effects.some(({ locked }) => locked)) return <span className="muted">Always</span>;
 
   const optOuts = consent.choices.filter((choice) => !choice.enabled && covers(choice, scope));
   const overruled = optOuts.some((choice) => choice.category !== row.category || choice.channel !== channel);
@@ -59,7 +56,6 @@ function Cell({ consent, onChange, row, channel }: Props & { row: Row; channel: 
       ) : (
         <Badge tone={on ? 'good' : 'neutral'}>{on ? 'On' : 'Off'}</Badge>
       )}
-      {suppressed}
       {awaitsOptIn && channel && <small>Needs opt-in</small>}
     </div>
   );
@@ -73,6 +69,7 @@ export function ConsentMatrix(props: Props): JSX.Element {
   ];
   return (
     <Table
+      compact
       rows={rows}
       rowKey={({ category }) => category ?? ''}
       columns={[

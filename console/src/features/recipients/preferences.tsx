@@ -1,7 +1,7 @@
 import { useState } from 'react';
 import { useApi, useData } from '../../api/hooks';
 import { ConsentAtDocument, ConsentFragment, SetPreferenceDocument } from '../../generated/graphql';
-import { formatTime, instantOf } from '../../lib/format';
+import { formatTime, humanize, instantOf } from '../../lib/format';
 import { useAddress } from '../../lib/use-address';
 import { useSession } from '../../session/session';
 import { Button } from '../../ui/button';
@@ -51,14 +51,24 @@ function ConsentView({
   editable: boolean;
 }): JSX.Element {
   const [change, setChange] = useState<Change>();
+  const suppressed = new Set(
+    consent.matrix.flatMap(({ blockedBy, channel }) => (blockedBy === 'SUPPRESSED' ? humanize(channel) : [])),
+  );
   return (
-    <div className="columns">
-      <Card title="What they get" flush>
-        <ConsentMatrix consent={consent} onChange={editable ? setChange : undefined} />
-      </Card>
-      <Timing {...{ recipientId, consent, editable }} />
-      {change && <ChangeDialog recipientId={recipientId} change={change} onClose={() => setChange(undefined)} />}
-    </div>
+    <>
+      {suppressed.size > 0 && (
+        <Notice tone="warn">
+          {[...suppressed].join(' and ')}: the address is suppressed, so nothing goes out whatever is chosen below.
+        </Notice>
+      )}
+      <div className="columns">
+        <Card title="What they get" flush>
+          <ConsentMatrix consent={consent} onChange={editable ? setChange : undefined} />
+        </Card>
+        <Timing {...{ recipientId, consent, editable }} />
+        {change && <ChangeDialog recipientId={recipientId} change={change} onClose={() => setChange(undefined)} />}
+      </div>
+    </>
   );
 }
 

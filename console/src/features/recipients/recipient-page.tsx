@@ -19,7 +19,7 @@ type Tab = 'profile' | 'preferences' | 'notifications' | 'history';
 
 function Profile({ recipient }: { recipient: Recipient }): JSX.Element {
   const { can } = useSession();
-  const { id, name, email, phone, locale, timeZone, devices, suppressions } = recipient;
+  const { id, name, email, phone, locale, timeZone, devices } = recipient;
   const attributes = Object.entries((recipient.attributes ?? {}) as object);
   return (
     <div className="columns">
@@ -44,14 +44,7 @@ function Profile({ recipient }: { recipient: Recipient }): JSX.Element {
           )}
         </Card>
       </div>
-      <div className="stack loose">
-        {suppressions.length > 0 && (
-          <Card title="Suppressed addresses" flush>
-            <SuppressionTable rows={suppressions} />
-          </Card>
-        )}
-        <Devices recipientId={id} devices={devices} />
-      </div>
+      <Devices recipientId={id} devices={devices} />
     </div>
   );
 }
@@ -90,6 +83,11 @@ function Person({ id, recipient }: { id: string; recipient?: Recipient }): JSX.E
         value={tab}
         onChange={(name) => address.set({ tab: name })}
       />
+      {tab === 'profile' && recipient && recipient.suppressions.length > 0 && (
+        <Card title="Suppressed addresses" flush>
+          <SuppressionTable rows={recipient.suppressions} />
+        </Card>
+      )}
       {tab === 'profile' && recipient && <Profile recipient={recipient} />}
       {tab === 'preferences' && <Preferences recipientId={id} current={recipient?.consent} />}
       {tab === 'notifications' && <NotificationResults filter={{ recipientId: id }} />}
