@@ -35,8 +35,15 @@ export interface App {
   stop(): Promise<void>;
 }
 
-export function setupOf({ providers, publicUrl, postalAddress, fallbackTimeZone, port }: Settings): Setup {
-  return { providers, publicUrl, postalAddress, fallbackTimeZone, localUrl: `http://127.0.0.1:${port}` };
+export function setupOf({
+  providers,
+  publicUrl,
+  postalAddress,
+  fallbackTimeZone,
+  retentionDays,
+  port,
+}: Settings): Setup {
+  return { providers, publicUrl, postalAddress, fallbackTimeZone, retentionDays, localUrl: `http://127.0.0.1:${port}` };
 }
 
 /** Things that run until they are told to stop. */

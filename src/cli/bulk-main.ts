@@ -1,3 +1,4 @@
+import './runtime';
 import { once } from 'node:events';
 import { constants, getPriority, setPriority } from 'node:os';
 import { startApp } from './app';

@@ -1,3 +1,4 @@
+import './runtime';
 import { Command } from 'commander';
 import { addAuditCommand } from './audit';
 import { addDemoCommand } from './demo';

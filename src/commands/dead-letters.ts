@@ -2,13 +2,14 @@ import { clearDeadLetters } from '../domain/batch/batch';
 import { OUTCOME_UNKNOWN } from '../domain/batch/standing';
 import { noteStream } from '../domain/operations';
 import { Refusal } from '../domain/refusal';
-import { Json } from '../domain/vocabulary';
+import { DAY_MS, HOUR_MS, Json } from '../domain/vocabulary';
 import { groupBy } from '../platform/collections';
 import { Position } from '../platform/log/event-log';
 import { randomId } from '../platform/random';
-import { jobsOfCampaign, reachedBy } from '../projections/deliveries/jobs';
+import { jobsOfCampaign } from '../projections/deliveries/jobs';
 import { DeadLetterFilter, NotificationRow, Place, searchNotifications } from '../projections/deliveries/notifications';
 import { deliveries } from '../projections/deliveries/projection';
+import { reachedBy } from '../projections/deliveries/reach';
 import { queueBatches } from '../projections/queues';
 import { Service } from '../projections/service';
 import { Caller } from './caller';
@@ -56,7 +57,7 @@ async function notReachedSince(
     const index = jobs.findIndex((state) => state.job.id === job.id);
     const scanning = jobs.slice(0, index).some(({ progress }) => progress.channels[channel]?.done === false);
     if (scanning || job.control === 'CANCELLED') continue;
-    const others = jobs.filter((_, at) => at < index || (at > index && job.plan.dedupe)).map((state) => state.job.id);
+    const others = jobs.filter((_, at) => at < index || (at > index && job.plan.dedupe)).map((state) => state.job);
     const reached = await reachedBy(
       service,
       others,
@@ -123,10 +124,16 @@ export async function replayDeadLetters(
   dryRun: boolean,
   { actor }: Caller,
 ): Promise<number> {
+  // Retention could be removing older ones at this moment.
+  const retiringBefore = service.clock.now() - (service.setup.retentionDays ?? Infinity) * DAY_MS + HOUR_MS;
   const taken = new Set<string>();
   let count = 0;
   for await (const rows of deadLetters(service, filter, filter.reason !== OUTCOME_UNKNOWN)) {
-    const wanted = await notReachedSince(service, rows, taken);
+    const wanted = await notReachedSince(
+      service,
+      rows.filter(({ updatedAt }) => updatedAt > retiringBefore),
+      taken,
+    );
     count += dryRun ? wanted.length : await clear(service, wanted, 'Replayed', actor);
   }
   return dryRun ? count : note(service, 'DeadLettersReplayed', filter, count, actor);

@@ -1,6 +1,7 @@
 import { categoryNamed } from '../domain/category';
 import { checkCount, checkId } from '../domain/checks';
 import { Choice, Evidence } from '../domain/consent';
+import { Recorded } from '../domain/events';
 import { RecipientInput } from '../domain/profile';
 import { QuietHours } from '../domain/quiet-hours';
 import * as recipient from '../domain/recipient';
@@ -11,6 +12,7 @@ import { openPersonal, SealedEvent, sealPersonal } from '../platform/journal';
 import { Seal } from '../platform/keys/seal';
 import { Position } from '../platform/log/event-log';
 import { poolOf } from '../platform/platform';
+import { bulkTurn } from '../platform/turns';
 import { batchesWaitingFor } from '../projections/deliveries/waking';
 import { queueBatches } from '../projections/queues';
 import { recipients } from '../projections/recipients/projection';
@@ -30,39 +32,49 @@ export interface RecipientCommand {
   decide(state: recipient.Recipient, seal: Seal | undefined): recipient.RecipientEvent[];
 }
 
-interface Keys {
-  find(id: string): Promise<Seal | undefined>;
-  obtain(id: string): Promise<Seal>;
+/**
+ * The key that opens a stream as it was read. `early` was looked up before that read, so it is trusted only where the
+ * stream shows nothing against it.
+ */
+async function keyFor(
+  service: Service,
+  id: string,
+  past: Recorded<SealedEvent>[],
+  early?: Map<string, Seal>,
+): Promise<Seal | undefined> {
+  const isErased = ({ tag }: Seal): boolean =>
+    past.some(({ event }) => event.type === 'Erased' && event.keyTag === tag);
+  const guess = early?.get(id);
+  if (early && (guess ? !isErased(guess) : past.length === 0)) return guess;
+  const seal = await service.keyring.find(id);
+  if (!seal || !isErased(seal)) return seal;
+  // The projection is about to delete this key, and whatever was sealed under it meanwhile would be lost.
+  await service.keyring.destroy(service.database.urgent, id, seal.tag);
+  return undefined;
 }
 
 /** Runs a decision on the unsealed stream, and seals what it records. */
 export function changeRecipient(
   service: Service,
   { id, actor, bulk, decide }: RecipientCommand,
-  keys: Keys = service.keyring,
+  keys?: Map<string, Seal>,
 ): Promise<Position | undefined> {
-  let fresh = keys;
   return execute<SealedEvent>(service, {
     stream: recipient.recipientStream(id),
     actor,
     bulk,
     async decide(past) {
-      let seal = await fresh.find(id);
-      if (seal && past.some(({ event }) => event.type === 'Erased' && event.keyTag === seal?.tag)) {
-        // The projection is about to delete this key, and whatever was sealed under it meanwhile would be lost.
-        await service.keyring.destroy(service.database.urgent, id, seal.tag);
-        [seal, fresh] = [undefined, service.keyring];
-      }
+      const seal = await keyFor(service, id, past, keys);
+      if (bulk) await bulkTurn();
       const state = past.reduce(
         (sofar, { event }) => recipient.evolveRecipient(sofar, openPersonal(event, seal)),
         recipient.NOBODY,
       );
       const events = decide(state, seal);
-      const sealing = events.some((event) => 'personal' in event && event.personal)
-        ? seal ?? (await fresh.obtain(id))
-        : undefined;
-      fresh = service.keyring;
-      return sealing ? events.map((event) => sealPersonal(event, sealing)) : events;
+      if (!events.some((event) => 'personal' in event && event.personal)) return events;
+      const sealing = seal ?? (await service.keyring.obtain(id, bulk));
+      if (bulk && !seal) await bulkTurn();
+      return events.map((event) => sealPersonal(event, sealing));
     },
   });
 }
@@ -111,8 +123,7 @@ export async function upsertRecipients(
 
   const valid = [...inputs.keys()].filter((index) => attempt(index, () => checkId(inputs[index].id, 'id')));
   const rowsById = groupBy(valid, (index) => inputs[index].id);
-  const seals = await service.keyring.findAll(poolOf(service, bulk), [...rowsById.keys()]);
-  const keys = { find: async (id: string) => seals.get(id), obtain: (id: string) => service.keyring.obtain(id, bulk) };
+  const keys = await service.keyring.findAll(poolOf(service, bulk), [...rowsById.keys()]);
 
   const changing = [...rowsById].map(([id, indexes]) => {
     function decide(before: recipient.Recipient): recipient.RecipientEvent[] {

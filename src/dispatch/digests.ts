@@ -1,22 +1,46 @@
 import { changeBatch } from '../commands/cancel';
 import { begin } from '../commands/execute';
-import { batchStream, Happening, parseNotificationId, Queued } from '../domain/batch/events';
+import { batchStream, Queued } from '../domain/batch/events';
+import { lapseOfMember } from '../domain/gate';
 import { BUILT_IN_DIGEST } from '../domain/rendering/digest';
+import { Instant } from '../domain/vocabulary';
 import { Catalog } from '../projections/catalog/snapshot';
 import { DueDigest, dueDigests, nextDigest } from '../projections/deliveries/digests';
 import { deliveries } from '../projections/deliveries/projection';
-import { loadMembers, memberLapse } from '../projections/drafts';
+import { loadMembers, Member } from '../projections/drafts';
 import { readContacts } from '../projections/recipients/contacts';
 import { confirmReads, Service } from '../projections/service';
 
-const ACTOR = 'system:scheduler';
+const ACTOR = 'system:digests';
 const MEMBERS_PER_TICK = 500;
 
-const LAPSES: Record<string, Happening> = {
-  CANCELLED: { type: 'Cancelled', reason: 'JOB_CANCELLED' },
-  EXPIRED: { type: 'Expired', reason: 'MAX_AGE' },
-  ERASED: { type: 'Skipped', reason: 'RECIPIENT_ERASED' },
-};
+/**
+ * The members that still belong in a digest. Each of the others gets its own final event, and `paused` says whether
+ * one that stays belongs to a paused job.
+ */
+export async function standingMembers(
+  service: Service,
+  catalog: Catalog,
+  ids: readonly string[],
+  erasedAt: Instant | null,
+): Promise<{ members: Member[]; paused: boolean }> {
+  const standing = { members: [] as Member[], paused: false };
+  for (const member of await loadMembers(service, ids)) {
+    const { batchId, batch, item } = member;
+    if (batch.items[item].outcome !== 'DIGESTED') continue;
+    const job = batch.queued.job && (await catalog.job(batch.queued.job.id));
+    const happening = lapseOfMember(batch, job, erasedAt, service.clock.now());
+    if (happening) {
+      await changeBatch(service, batchId, ACTOR, ({ items }) =>
+        items[item].outcome === 'DIGESTED' ? [{ item, happening }] : [],
+      );
+    } else {
+      standing.members.push(member);
+      standing.paused ||= job?.control === 'PAUSED';
+    }
+  }
+  return standing;
+}
 
 async function queueDigest(
   service: Service,
@@ -24,20 +48,11 @@ async function queueDigest(
   { key, recipientId, category, channel }: DueDigest,
 ): Promise<void> {
   const { sequence, members: waiting } = await nextDigest(service, key);
-  const erasedAt =
-    (await readContacts(service, service.database.bulk, channel, [recipientId])).get(recipientId)?.erasedAt ?? -1;
+  const contact = (await readContacts(service, service.database.bulk, channel, [recipientId])).get(recipientId);
   await confirmReads(service, catalog, true);
-
-  const members: string[] = [];
-  for (const member of await loadMembers(service, waiting)) {
-    const lapse = erasedAt >= member.batch.queuedAt ? 'ERASED' : await memberLapse(service, catalog, member);
-    if (!lapse) members.push(member.id);
-    else {
-      await changeBatch(service, parseNotificationId(member.id)?.batchId ?? '', ACTOR, ({ items }) =>
-        items[member.item].outcome === 'DIGESTED' ? [{ item: member.item, happening: LAPSES[lapse] }] : [],
-      );
-    }
-  }
+  const members = (await standingMembers(service, catalog, waiting, contact?.erasedAt ?? null)).members.map(
+    ({ id }) => id,
+  );
   if (members.length === 0) return;
 
   const own = await catalog.template(BUILT_IN_DIGEST.id);

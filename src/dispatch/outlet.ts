@@ -25,6 +25,7 @@ const LONGEST_COOLDOWN_MS = 15 * MINUTE_MS;
 /** Quota and connections in hand. */
 export interface Reservation {
   messages: number;
+  perCall: number;
   /** Whether a failure now would be news, and so counts against the message. */
   trusted: boolean;
   /** Says what is really going out, which may be nothing, or more for recipients with several devices. */
@@ -40,7 +41,7 @@ export interface Outlet {
   /** `BUSY`: it will soon be known to be one of the other two. */
   availability(priority: Priority): 'READY' | 'BUSY' | 'DOWN';
   /** Gives nothing, after a short wait, when there is no room. */
-  reserve(priority: Priority, wanted: number): Promise<Reservation | undefined>;
+  reserve(priority: Priority, wanted: number, perCall: number): Promise<Reservation | undefined>;
   health(): Health;
 }
 
@@ -50,7 +51,7 @@ export function createOutlet(service: Service, { entry, provider }: ConnectedPro
   const cooldownUntil: Record<Priority, Instant> = { CRITICAL: 0, HIGH: 0, BULK: 0 };
   /** Tokens taken for messages that the gate then stopped. */
   const credit: Record<Priority, number> = { CRITICAL: 0, HIGH: 0, BULK: 0 };
-  const waiting = new Map<Priority, () => void>();
+  const waiting = new Map<() => void, Priority>();
   let [inFlight, limit, probing] = [0, entry.concurrency, false];
 
   function availability(priority: Priority): ReturnType<Outlet['availability']> {
@@ -60,7 +61,7 @@ export function createOutlet(service: Service, { entry, provider }: ConnectedPro
   }
 
   function wake(): void {
-    for (const priority of PRIORITIES) waiting.get(priority)?.();
+    for (const priority of PRIORITIES) for (const [resume, own] of waiting) if (own === priority) resume();
   }
 
   function untilRelease(priority: Priority): Promise<undefined> {
@@ -68,10 +69,10 @@ export function createOutlet(service: Service, { entry, provider }: ConnectedPro
       const timer = setTimeout(done, LONGEST_WAIT_MS);
       function done(): void {
         clearTimeout(timer);
-        waiting.delete(priority);
+        waiting.delete(done);
         resolve(undefined);
       }
-      waiting.set(priority, done);
+      waiting.set(done, priority);
     });
   }
 
@@ -111,9 +112,9 @@ export function createOutlet(service: Service, { entry, provider }: ConnectedPro
     return Math.min(Math.max(1, Math.floor(ceiling)), entry.concurrency) - inFlight;
   }
 
-  async function reserve(priority: Priority, wanted: number): Promise<Reservation | undefined> {
+  async function reserve(priority: Priority, wanted: number, perCall: number): Promise<Reservation | undefined> {
     const room = (): number =>
-      Math.min(wanted, Math.min(freeCalls(priority), CALLS_PER_CLAIM) * entry.maxBatch, MESSAGES_PER_CLAIM);
+      Math.min(wanted, Math.min(freeCalls(priority), CALLS_PER_CLAIM) * perCall, MESSAGES_PER_CLAIM);
     if (room() < 1) return untilRelease(priority);
     const tokens =
       entry.ratePerSecond === undefined ? Infinity : await takeTokens(priority, room(), entry.ratePerSecond);
@@ -121,7 +122,7 @@ export function createOutlet(service: Service, { entry, provider }: ConnectedPro
     const messages = Math.min(room(), tokens, probe ? 1 : Infinity);
     if (messages < 1) return undefined;
 
-    let held = Math.ceil(messages / entry.maxBatch);
+    let held = Math.ceil(messages / perCall);
     inFlight += held;
     probing ||= probe;
     function release(calls: number): void {
@@ -131,6 +132,7 @@ export function createOutlet(service: Service, { entry, provider }: ConnectedPro
     }
     return {
       messages,
+      perCall,
       trusted: !probe,
       release,
       use(used, calls) {

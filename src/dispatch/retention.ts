@@ -2,7 +2,7 @@ import { begin } from '../commands/execute';
 import { batchStream } from '../domain/batch/events';
 import { pageBatchId, pageStream } from '../domain/campaign';
 import { noteStream, Retired } from '../domain/operations';
-import { DAY_MS, HOUR_MS } from '../domain/vocabulary';
+import { Channel, DAY_MS, HOUR_MS } from '../domain/vocabulary';
 import { pause } from '../platform/clock';
 import { chunks } from '../platform/collections';
 import { decode } from '../platform/journal';
@@ -11,6 +11,7 @@ import { randomId } from '../platform/random';
 import { Catalog } from '../projections/catalog/snapshot';
 import { JobState, jobsSettledBefore } from '../projections/deliveries/jobs';
 import { deliveries } from '../projections/deliveries/projection';
+import { reachOf } from '../projections/deliveries/reach';
 import { awaitsDigests, finishedSingles } from '../projections/deliveries/retirement';
 import { Follower } from '../projections/projection';
 import { relay } from '../projections/relay';
@@ -19,7 +20,6 @@ import { confirmReads, Service } from '../projections/service';
 import { suppressions, suppressionsCausedBy } from '../projections/suppressions';
 
 const SINGLES_PER_STEP = 2000;
-const PAGES_PER_STEP = 4;
 const POLL_MS = 1000;
 
 /** Removes the streams that `Retired` events name. Its own checkpoint makes sure that a crash forgets none. */
@@ -38,18 +38,20 @@ async function retire(service: Service, since: Catalog, batchIds: string[], job?
   if (!result.conflict) await service.reached(deliveries, result.position);
 }
 
-async function retireJob(service: Service, since: Catalog, { job, progress, settledAt }: JobState): Promise<void> {
+async function retireJob(
+  service: Service,
+  since: Catalog,
+  { job, progress, settledAt }: JobState,
+  signal: AbortSignal,
+): Promise<void> {
   const pageCount = Math.max(...Object.values(progress.channels).map(({ pages }) => pages));
-  const steps = chunks([...Array(pageCount).keys()], PAGES_PER_STEP);
-  for (const [index, pages] of steps.entries()) {
-    const batchIds = pages.flatMap((page) => job.plan.channels.map((channel) => pageBatchId(job.id, page, channel)));
-    const retired = index === steps.length - 1 || undefined;
-    await retire(service, since, batchIds, {
-      id: job.id,
-      pages,
-      progress: { ...progress, retired },
-      settledAt: settledAt ?? 0,
-    });
+  for (let page = 0; page < pageCount && !signal.aborted; page += 1) {
+    const { id, plan } = job;
+    const reached: Partial<Record<Channel, string[]>> = {};
+    for (const channel of plan.channels) reached[channel] = await reachOf(service, pageBatchId(id, page, channel));
+    const kept = { ...progress, retired: page === pageCount - 1 || undefined };
+    const batchIds = plan.channels.map((channel) => pageBatchId(id, page, channel));
+    await retire(service, since, batchIds, { id, page, reached, progress: kept, settledAt: settledAt ?? 0 });
   }
 }
 
@@ -60,7 +62,7 @@ async function retireAll(service: Service, days: number, signal: AbortSignal): P
   for (const state of await jobsSettledBefore(service, before)) {
     if (signal.aborted) return;
     if (!state.progress.retired && !(await awaitsDigests(service, state.job.id)))
-      await retireJob(service, since, state);
+      await retireJob(service, since, state, signal);
   }
   while (!signal.aborted) {
     const batchIds = await finishedSingles(service, before, SINGLES_PER_STEP);
@@ -81,7 +83,7 @@ async function sweep(service: Service, signal: AbortSignal): Promise<void> {
   })) {
     for (const { event, position } of page.events.map((stored) => decode<Retired>(stored))) {
       await Promise.all([deliveries, suppressions, relay].map((follower) => service.reached(follower, position)));
-      const pages = event.job?.pages.map((number) => pageStream(event.job?.id ?? '', number)) ?? [];
+      const pages = event.job ? [pageStream(event.job.id, event.job.page)] : [];
       for (const some of chunks([...event.batchIds.map(batchStream), ...pages], 20))
         await Promise.all(some.map((stream) => log.remove(stream)));
     }

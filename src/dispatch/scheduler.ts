@@ -1,6 +1,7 @@
 import { performance } from 'node:perf_hooks';
 import { pauseJob } from '../commands/campaigns';
 import { MAX_BATCH_SIZE } from '../domain/batch/events';
+import { Control } from '../domain/campaign';
 import { judgeOutcomes, mayScan, NO_OUTCOMES, Outcomes, outcomesOf } from '../domain/job-progress';
 import { laneHold } from '../domain/operations';
 import { refusalOf } from '../domain/refusal';
@@ -11,7 +12,7 @@ import { isUnavailable } from '../platform/sql/errors';
 import { Catalog } from '../projections/catalog/snapshot';
 import { JobState, unsettledJobs } from '../projections/deliveries/jobs';
 import { deliveries } from '../projections/deliveries/projection';
-import { batchesToWake, lanesToWake, noteNudged, wakeJob } from '../projections/deliveries/waking';
+import { batchesToWake, lanesToWake, noteNudged, wakeJob, WakeLimits } from '../projections/deliveries/waking';
 import { JOB_QUEUE, queueBatches } from '../projections/queues';
 import { Service } from '../projections/service';
 import { queueDueDigests } from './digests';
@@ -23,13 +24,13 @@ const LANE_ROOM = 24;
 const MAX_BATCHES_PER_TICK = 4000;
 
 /** Queues batches that are due, and those that have sat too long, which the claim makes safe. */
-async function wakeLane(service: Service, lane: Lane, exceptJobs: string[]): Promise<boolean> {
+async function wakeLane(service: Service, lane: Lane, jobs: WakeLimits['jobs']): Promise<boolean> {
   const depth = await service.broker.depth(laneName(lane));
   let room = (LANE_ROOM - depth) * MAX_BATCH_SIZE;
   if (room <= 0) return false;
   const found = await batchesToWake(service, lane, {
     queueIsEmpty: depth === 0,
-    exceptJobs,
+    jobs,
     limit: MAX_BATCHES_PER_TICK,
   });
   const batches = found.filter(({ size }) => (room -= size) >= 0);
@@ -39,15 +40,20 @@ async function wakeLane(service: Service, lane: Lane, exceptJobs: string[]): Pro
   return true;
 }
 
+/** What is paused is left alone, except that a cancelled job is settled even in a paused lane. */
 async function wakeLanes(service: Service, { holds }: Catalog, jobs: JobState[]): Promise<boolean> {
+  const idsOf = (control: Control): string[] =>
+    jobs.filter(({ job }) => job.control === control).map(({ job }) => job.id);
+  const [paused, cancelled] = [idsOf('PAUSED'), idsOf('CANCELLED')];
+  const isHeld = (lane: Lane): boolean => holds.has(laneHold(lane));
   const lanes = await lanesToWake(
     service,
-    LANES.filter((lane) => !holds.has(laneHold(lane))),
+    LANES.filter((lane) => !isHeld(lane) || cancelled.length > 0),
   );
   if (lanes.length === 0) return false;
   await service.caughtUp(deliveries);
-  const paused = jobs.filter(({ job }) => job.control === 'PAUSED').map(({ job }) => job.id);
-  return (await Promise.all(lanes.map((lane) => wakeLane(service, lane, paused)))).includes(true);
+  const waking = lanes.map((lane) => wakeLane(service, lane, isHeld(lane) ? { only: cancelled } : { except: paused }));
+  return (await Promise.all(waking)).includes(true);
 }
 
 /** An iterator that is already scanning a job lets the reminder go. */

@@ -1,7 +1,8 @@
 import { BloomFilter } from 'bloomfilter';
 import { countsOf } from '../domain/job-progress';
 import { Channel, DAY_MS } from '../domain/vocabulary';
-import { JobState, queuedBy, reachedBy } from '../projections/deliveries/jobs';
+import { JobState } from '../projections/deliveries/jobs';
+import { queuedBy, reachedBy } from '../projections/deliveries/reach';
 import { Service } from '../projections/service';
 
 /** About one false "maybe" in a hundred. */
@@ -39,11 +40,11 @@ export async function openTracker(
     ? filterOf(new Int32Array(new Uint8Array(kept).buffer))
     : await buildFilter(service, earlier, channel);
   if (!kept) await service.coordination.put(key, Buffer.from(filter.buckets.buffer), DAY_MS).catch(() => undefined);
-  const jobIds = earlier.map(({ job }) => job.id);
+  const jobs = earlier.map(({ job }) => job);
   return (recipientIds) =>
     reachedBy(
       service,
-      jobIds,
+      jobs,
       channel,
       recipientIds.filter((id) => filter.test(id)),
     );

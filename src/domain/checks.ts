@@ -62,8 +62,10 @@ export function checkJson(value: unknown, field: string, depth = 0): asserts val
 const knownZones = new Set<string>();
 
 export function checkTimeZone(zone: string, field: string): string {
-  if (knownZones.has(zone.toLowerCase())) return zone;
-  if (!IANAZone.isValidZone(zone)) {
+  // Checked first, since lower-casing turns some other characters into ASCII ones.
+  const plain = /^[\w+/-]+$/.test(zone);
+  if (plain && knownZones.has(zone.toLowerCase())) return zone;
+  if (!plain || !IANAZone.isValidZone(zone)) {
     throw new Refusal('INVALID_TIME_ZONE', `${field} is not an IANA time zone such as Europe/Paris.`);
   }
   knownZones.add(zone.toLowerCase());

@@ -19,6 +19,8 @@ export interface Circumstances {
   category: Category;
   job?: Job;
   lanePaused: boolean;
+  /** Of a digest: it holds a message of a paused job. */
+  memberPaused: boolean;
   consent: Consent;
   timeZone?: string;
   /** The operator's, for recipients with no zone. */
@@ -49,12 +51,17 @@ export function expiryOf(circumstances: Circumstances): Instant {
   return since + category.maxAgeSeconds * SECOND_MS + item.quietMs;
 }
 
-function quietHoursEnd(circumstances: Circumstances): Instant | undefined {
-  const { category, consent, now } = circumstances;
+function quietHoursEnd(circumstances: Circumstances, now: Instant): Instant | undefined {
+  const { category, consent } = circumstances;
   if (category.quietHours === 'NONE') return undefined;
   const window = consent.quietHours ?? (category.quietHours === 'ALWAYS' ? DEFAULT_QUIET_HOURS : undefined);
   const zone = window && zoneOf(circumstances);
   return window && zone ? quietUntil(window, zone, now) : undefined;
+}
+
+function withdrawal(batch: Batch, job: Job | undefined, erasedAt: Instant | null): Happening | undefined {
+  if (job?.control === 'CANCELLED') return { type: 'Cancelled', reason: 'JOB_CANCELLED' };
+  return erasedAt !== null && erasedAt >= batch.queuedAt ? { type: 'Skipped', reason: 'RECIPIENT_ERASED' } : undefined;
 }
 
 /** Why a notification may not go out now, or nothing if it may. The frequency cap comes last, in `overCap`. */
@@ -62,13 +69,14 @@ export function gate(circumstances: Circumstances): Happening | undefined {
   const { now, batch, item, category, job, consent, addresses, erasedAt } = circumstances;
   const { channel, test, digest, expiresAt = Infinity } = batch.queued;
 
-  if (job?.control === 'CANCELLED') return { type: 'Cancelled', reason: 'JOB_CANCELLED' };
-  if (erasedAt !== null && erasedAt >= batch.queuedAt) return { type: 'Skipped', reason: 'RECIPIENT_ERASED' };
+  const withdrawn = withdrawal(batch, job, erasedAt);
+  if (withdrawn) return withdrawn;
   if (now >= expiryOf(circumstances)) {
     const wantedProvider = item.attempts > 0 || item.reason === PROVIDER_UNAVAILABLE;
     return { type: 'Expired', reason: wantedProvider ? PROVIDER_UNAVAILABLE : 'MAX_AGE' };
   }
-  if (job?.control === 'PAUSED') return { type: 'Deferred', reason: 'JOB_PAUSED', dueAt: null };
+  if (job?.control === 'PAUSED' || circumstances.memberPaused)
+    return { type: 'Deferred', reason: 'JOB_PAUSED', dueAt: null };
   if (circumstances.lanePaused) return { type: 'Deferred', reason: 'LANE_PAUSED', dueAt: null };
   const startAt = scheduledAt(circumstances);
   if (startAt > now && startAt > batch.queuedAt) {
@@ -85,15 +93,30 @@ export function gate(circumstances: Circumstances): Happening | undefined {
     const dueAt = nextLocalTime(DAILY_DIGEST_TIME, zoneOf(circumstances) ?? 'UTC', now);
     return { type: 'Digested', reason: 'DAILY_DIGEST', dueAt };
   }
-  const quietEnd = quietHoursEnd(circumstances);
+  const quietEnd = quietHoursEnd(circumstances, now);
   if (quietEnd === undefined) return undefined;
-  const releaseAt = quietEnd + Math.floor(circumstances.spread * RELEASE_SPREAD_MS);
+  const spreadTo = quietEnd + Math.floor(circumstances.spread * RELEASE_SPREAD_MS);
+  // Quiet hours that last nearly all day leave no room to spread over.
+  const releaseAt = quietHoursEnd(circumstances, spreadTo + MINUTE_MS) === undefined ? spreadTo : quietEnd;
   return { type: 'Deferred', reason: QUIET_HOURS, dueAt: Math.min(releaseAt, expiresAt) };
 }
 
 /** A digest goes to the profile's address, and must not carry something that may have arrived by itself. */
 function mayJoinDigest({ batch, item }: Circumstances): boolean {
   return batch.queued.toHash === undefined && batch.queued.priority !== 'CRITICAL' && item.attempts === 0;
+}
+
+/** Why a notification that waits for a digest may no longer go in one. A category's max age does not apply to it. */
+export function lapseOfMember(
+  batch: Batch,
+  job: Job | undefined,
+  erasedAt: Instant | null,
+  now: Instant,
+): Happening | undefined {
+  return (
+    withdrawal(batch, job, erasedAt) ??
+    (now >= (batch.queued.expiresAt ?? Infinity) ? { type: 'Expired', reason: 'MAX_AGE' } : undefined)
+  );
 }
 
 export function isCapped({ batch, category }: Circumstances): boolean {

@@ -1,7 +1,7 @@
 import { JobProgress } from './job-progress';
 import { Refusal } from './refusal';
 import { SuppressionFact } from './suppression';
-import { Json, Lane, laneName, Role } from './vocabulary';
+import { Channel, Json, Lane, laneName, Role } from './vocabulary';
 
 export const apiKeyStream = (id: string): string => `apikey-${id}`;
 export const holdStream = (subject: string): string => `hold-${subject}`;
@@ -44,6 +44,12 @@ export interface DeadLettersCleared {
 export interface Retired {
   type: 'Retired';
   batchIds: string[];
-  job?: { id: string; pages: number[]; progress: JobProgress; settledAt: number };
+  job?: {
+    id: string;
+    page: number;
+    reached: Partial<Record<Channel, string[]>>;
+    progress: JobProgress;
+    settledAt: number;
+  };
   suppressions: SuppressionFact[];
 }

@@ -41,14 +41,27 @@ function change(
   return given === null ? undefined : check(given);
 }
 
+/** A filter knows a nested value by its whole dotted path, so a long key counts again for each value under it. */
+function repeatedKeyCharacters(object: JsonObject, prefix = 0): number {
+  let characters = 0;
+  for (const key in object) {
+    const value = object[key];
+    characters += prefix + (isObject(value) ? repeatedKeyCharacters(value, prefix + key.length + 1) : 0);
+  }
+  return characters;
+}
+
 function mergeAttributes(current: JsonObject, given: unknown): JsonObject {
   if (given === undefined) return current;
   if (given === null) return {};
   if (!isObject(given)) throw new Refusal('INVALID_INPUT', 'attributes must be an object.');
   checkJson(given, 'attributes');
   const merged = Object.fromEntries(Object.entries({ ...current, ...given }).filter(([, value]) => value !== null));
-  if (Buffer.byteLength(JSON.stringify(merged)) > LIMITS.attributesBytes) {
-    throw new Refusal('LIMIT_EXCEEDED', `attributes would be larger than ${LIMITS.attributesBytes} bytes.`);
+  if (Buffer.byteLength(JSON.stringify(merged)) + repeatedKeyCharacters(merged) > LIMITS.attributesBytes) {
+    throw new Refusal(
+      'LIMIT_EXCEEDED',
+      `attributes would be larger than ${LIMITS.attributesBytes} bytes, counting each nested value's whole path.`,
+    );
   }
   return merged;
 }

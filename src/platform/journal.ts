@@ -9,15 +9,12 @@ export interface Positioned<Event extends DomainEvent = DomainEvent> extends Rec
   position: Position;
 }
 
+// Here and in `decode`, spreading objects of so many shapes would cost several times as much.
 export function envelop(events: readonly DomainEvent[], actor: string, at: Instant): Envelope[] {
-  return events.map(({ type, ...data }) => ({
-    id: randomUUID(),
-    type,
-    schemaVersion: SCHEMA_VERSION,
-    at,
-    actor,
-    data,
-  }));
+  return events.map((event) => {
+    const data = Object.assign({}, event, { type: undefined });
+    return { id: randomUUID(), type: event.type, schemaVersion: SCHEMA_VERSION, at, actor, data };
+  });
 }
 
 export function decode<Event extends DomainEvent>(stored: PositionedEvent): Positioned<Event>;
@@ -27,7 +24,7 @@ export function decode<Event extends DomainEvent>(stored: StoredEvent & { positi
   if (schemaVersion > SCHEMA_VERSION) {
     throw new Error(`Event ${revision} of ${stream} was written by a newer release of Tidings. Upgrade this one.`);
   }
-  return { event: { type, ...(data as object) } as Event, stream, revision, at, actor, position } as Recorded<Event>;
+  return { event: Object.assign(data as Event, { type }), stream, revision, at, actor, position } as Recorded<Event>;
 }
 
 export async function readStream<Event extends DomainEvent>(
@@ -43,11 +40,11 @@ export type SealedEvent = RecipientEvent & { sealed?: string };
 
 export function sealPersonal(event: RecipientEvent, seal: Seal): SealedEvent {
   return 'personal' in event && event.personal
-    ? { ...event, personal: undefined, sealed: seal.seal(event.personal) }
+    ? Object.assign({}, event, { personal: undefined, sealed: seal.seal(event.personal) })
     : event;
 }
 
 export function openPersonal(event: SealedEvent, seal: Seal | undefined): RecipientEvent {
-  const { sealed, ...rest } = event;
-  return sealed === undefined ? event : ({ ...rest, personal: seal?.open(sealed) } as RecipientEvent);
+  if (event.sealed === undefined) return event;
+  return Object.assign({}, event, { sealed: undefined, personal: seal?.open<never>(event.sealed) });
 }

@@ -60,8 +60,9 @@ export function rendererOf(service: Service, template: Template): Renderer {
   );
 }
 
-interface Member {
+export interface Member {
   id: string;
+  batchId: string;
   batch: Batch;
   item: number;
 }
@@ -72,24 +73,11 @@ export async function loadMembers({ log }: Service, ids: readonly string[]): Pro
     const loading = some.map(async (id) => {
       const { batchId = '', item = 0 } = parseNotificationId(id) ?? {};
       const batch = foldBatch(await readStream<BatchEvent>(log, batchStream(batchId), { bulk: true }));
-      return batch ? [{ id, batch, item }] : [];
+      return batch ? [{ id, batchId, batch, item }] : [];
     });
     members.push(...(await Promise.all(loading)).flat());
   }
   return members;
-}
-
-/** Why a member has no place in a digest that leaves now. */
-export async function memberLapse(
-  service: Service,
-  catalog: Catalog,
-  { batch, item }: Member,
-): Promise<'CANCELLED' | 'EXPIRED' | undefined> {
-  const { job, expiresAt = Infinity } = batch.queued;
-  if (batch.items[item].outcome === 'EXPIRED' || expiresAt <= service.clock.now()) return 'EXPIRED';
-  const cancelled =
-    batch.items[item].outcome !== 'DIGESTED' || (job && (await catalog.job(job.id))?.control === 'CANCELLED');
-  return cancelled ? 'CANCELLED' : undefined;
 }
 
 /** A member that the profile no longer has a value for is still counted, rather than fail the whole digest. */
@@ -107,32 +95,30 @@ type Variables = (user: TemplateUser, masked: boolean) => JsonObject;
 async function digestOf(
   service: Service,
   catalog: Catalog,
-  digest: Batch,
-  asSent?: string[],
+  channel: Channel,
+  given: readonly Member[],
 ): Promise<{ members: string[]; variables: Variables }> {
-  const loaded = await loadMembers(service, asSent ?? digest.queued.digest?.members ?? []);
-  const drafting = loaded.map(async (member) => {
-    if (!asSent && (await memberLapse(service, catalog, member))) return [];
-    const draft = await draftOf(service, catalog, member.batch);
-    return draft.erased ? [] : [{ ...member, draft }];
-  });
-  const members = (await Promise.all(drafting)).flat();
-  const variables: Variables = (user, masked) => {
-    const contents = members.map(({ batch, draft }) => ({
-      templateId: batch.queued.templateId,
-      content: excerptOf(draft, user, masked),
-    }));
-    return digestVariables(digest.queued.channel, contents);
-  };
+  const drafted = await Promise.all(
+    given.map(async (member) => ({ ...member, draft: await draftOf(service, catalog, member.batch) })),
+  );
+  const members = drafted.filter(({ draft }) => !draft.erased);
+  const variables: Variables = (user, masked) =>
+    digestVariables(
+      channel,
+      members.map(({ batch, draft }) => ({
+        templateId: batch.queued.templateId,
+        content: excerptOf(draft, user, masked),
+      })),
+    );
   return { members: members.map(({ id }) => id), variables };
 }
 
-/** `membersAsSent` stands in for a fresh choice of a digest's members. */
+/** `members` are those that a digest holds in this attempt. */
 export async function draftOf(
   service: Service,
   catalog: Catalog,
   batch: Batch,
-  membersAsSent?: string[],
+  members: readonly Member[] = [],
 ): Promise<Draft> {
   const { templateId, templateVersion, recipients, sealed, job, digest, channel, category, test } = batch.queued;
   const template =
@@ -143,7 +129,7 @@ export async function draftOf(
 
   const payload = sealed === undefined ? {} : (await service.keyring.find(recipients[0]))?.open<SendPayload>(sealed);
   const given = plan ? campaignPayload(service, plan).variables : (payload?.variables as JsonObject | undefined) ?? {};
-  const gathered = digest && (await digestOf(service, catalog, batch, membersAsSent));
+  const gathered = digest && (await digestOf(service, catalog, channel, members));
   const renderer = rendererOf(service, template);
 
   function unsubscribeFor(

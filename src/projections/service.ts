@@ -19,6 +19,7 @@ export interface Setup {
   localUrl: string;
   postalAddress?: string;
   fallbackTimeZone?: string;
+  retentionDays?: number;
 }
 
 /** What commands, queries and dispatchers work with. */

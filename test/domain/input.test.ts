@@ -46,6 +46,16 @@ describe('a profile', () => {
     expect(mergeProfile(current, { id: 'u', attributes: null }).attributes).toEqual({});
   });
 
+  it('refuses a zone that only looks like one that it has seen', () => {
+    expect(mergeProfile(current, { id: 'u', timeZone: 'Asia/Kolkata' }).timeZone).toBe('Asia/Kolkata');
+    expect(() => mergeProfile(current, { id: 'u', timeZone: 'Asia/\u212Aolkata' })).toThrow('timeZone');
+  });
+
+  it('refuses small attributes whose paths would be huge', () => {
+    const attributes = { ['k'.repeat(16_000)]: { ...Array(1000).fill(0) } };
+    expect(() => mergeProfile(current, { id: 'u', attributes })).toThrow('whole path');
+  });
+
   it('refuses text that the database could not store, wherever it hides', () => {
     for (const input of [{ name: 'a\0' }, { attributes: { a: [{ b: '\ud800' }] } }, { attributes: { '\0': 1 } }]) {
       expect(() => mergeProfile(current, { id: 'u', ...input })).toThrow(Refusal);

@@ -8,6 +8,7 @@ import { Draft, draftOf } from '../../projections/drafts';
 import { Contact, readContacts, stranger, Target } from '../../projections/recipients/contacts';
 import { confirmReads } from '../../projections/service';
 import { findSuppressions } from '../../projections/suppressions';
+import { standingMembers } from '../digests';
 import { LaneContext, Work } from './work';
 
 export interface Facts extends Circumstances {
@@ -49,9 +50,11 @@ export async function readFacts(
   const preparing = [...sources].map(async ([source, batch]) => {
     const { job, category, digest } = batch.queued;
     // A digest's members can be cancelled until it leaves.
-    if (digest || !source.draft) source.draft = await draftOf(service, catalog, batch);
+    const gathered = digest && (await standingMembers(service, catalog, digest.members, null));
+    if (gathered || !source.draft) source.draft = await draftOf(service, catalog, batch, gathered?.members);
     const shared = {
       draft: source.draft,
+      memberPaused: gathered?.paused ?? false,
       job: job && (await catalog.job(job.id)),
       category: categoryNamed(catalog.categories, category, 'category'),
       spread: spreadOf(source.id),
@@ -65,7 +68,7 @@ export async function readFacts(
     const { batch, item, index, source } = work;
     const shared = prepared.get(source);
     if (!shared) return [];
-    const { draft, job, category, spread } = shared;
+    const { draft, job, category, spread, memberPaused } = shared;
     const { recipients, toHash } = batch.queued;
     const contact = contacts.get(recipients[index]) ?? stranger(recipients[index]);
     const all: Target[] =
@@ -92,6 +95,7 @@ export async function readFacts(
         category,
         job,
         lanePaused,
+        memberPaused,
         spread,
         consent: contact.consent,
         timeZone: contact.user.timeZone,

@@ -22,6 +22,13 @@ const PREFETCH = { urgent: 300, bulk: 64 };
 const SORTING_STEP = 500;
 const OUTAGE_PAUSE_MS = 250;
 
+/** What waits for one provider, or for the gate alone. */
+interface Line {
+  works: WorkQueue;
+  perCall: number;
+  pumping: boolean;
+}
+
 /**
  * Dispatches one lane until `signal` aborts, and resolves once calls in flight are recorded. Messages wait in one
  * queue per provider, so a slow provider delays no other, and pass the gate only when theirs has room for them.
@@ -37,12 +44,17 @@ export async function runLane(
   const logger = service.logger.child({ lane: laneName(lane) });
   const selective = isSelective(outlets);
   const open = new Map<string, OpenBatch>();
-  const queues = new Map<Outlet | undefined, { works: WorkQueue; pumping: boolean }>();
+  const [together, alone] = [new Map<Outlet | undefined, Line>(), new Map<Outlet | undefined, Line>()];
   let catalog: Catalog;
 
   function enqueue(work: Work, outlet?: Outlet): void {
     if (signal.aborted) return work.finish();
-    const queue = getOrCreate(queues, outlet, () => ({ works: new WorkQueue(), pumping: false }));
+    const perCall = work.alone ? 1 : outlet?.entry.maxBatch ?? 1;
+    const queue = getOrCreate(work.alone ? alone : together, outlet, () => ({
+      works: new WorkQueue(),
+      perCall,
+      pumping: false,
+    }));
     queue.works.push(work);
     if (queue.pumping) return;
     queue.pumping = true;
@@ -84,7 +96,7 @@ export async function runLane(
     }
   }
 
-  async function pump(outlet: Outlet | undefined, queue: { works: WorkQueue; pumping: boolean }): Promise<void> {
+  async function pump(outlet: Outlet | undefined, queue: Line): Promise<void> {
     const { works } = queue;
     let sweptAt = service.clock.now();
     while (works.length > 0 && !signal.aborted) {
@@ -100,7 +112,7 @@ export async function runLane(
           availability === 'DOWN' || (availability === 'BUSY' && !work.patient) || work.takenAt <= patientSince;
         for (const work of works.takeWhere(leaves)) enqueue(work);
       }
-      const reservation = works.length > 0 ? await outlet.reserve(priority, works.length) : undefined;
+      const reservation = works.length > 0 ? await outlet.reserve(priority, works.length, queue.perCall) : undefined;
       if (reservation) await step(works.take(reservation.messages), outlet, reservation);
     }
     for (const work of works.take(Infinity)) work.finish();

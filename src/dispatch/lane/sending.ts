@@ -126,31 +126,21 @@ export async function send(
   cleared: Cleared[],
 ): Promise<void> {
   const { clock } = lane.service;
-  const { name, timeoutMs, maxBatch } = outlet.entry;
+  const { name, timeoutMs } = outlet.entry;
   const leaseUntil = clock.now() + timeoutMs + LEASE_MARGIN_MS;
   const wanted = cleared.map((entry) => flightOf(lane, outlet, entry));
-  const callsFor = (flights: Flight[]): Parcel[][] => {
-    const parcels = flights.flatMap((flight) => parcelsOf(lane, flight));
-    const alone = parcels.filter(({ flight }) => flight.work.alone);
-    return alone.length === 0
-      ? chunks(parcels, maxBatch)
-      : [
-          ...chunks(
-            parcels.filter(({ flight }) => !flight.work.alone),
-            maxBatch,
-          ),
-          ...chunks(alone, 1),
-        ];
-  };
   const messages = wanted.reduce((sum, { targets }) => sum + targets.length, 0);
-  let slots = Math.ceil(messages / maxBatch);
+  let slots = Math.ceil(messages / reservation.perCall);
   reservation.use(messages, slots);
 
   try {
     const flights = await claim(lane, name, leaseUntil, wanted);
     if (flights.length < wanted.length)
       for (const flight of wanted) if (!flights.includes(flight)) flight.work.finish();
-    const calls = callsFor(flights);
+    const calls = chunks(
+      flights.flatMap((flight) => parcelsOf(lane, flight)),
+      reservation.perCall,
+    );
     const leaseHolds = clock.now() + timeoutMs < leaseUntil;
     const recording: Promise<void>[] = [];
     let landed: Flight[] = [];

@@ -106,29 +106,46 @@ export interface Change {
   own?: Particulars;
 }
 
+function isSame(a: Happening, b: Happening): boolean {
+  if (a === b) return true;
+  const [one, other] = [a, b] as Record<string, unknown>[];
+  for (const name in one) if (one[name] !== other[name]) return false;
+  for (const name in other) if (one[name] !== other[name]) return false;
+  return true;
+}
+
 /** Gathers like changes into one event, keeping each item's changes in their order. */
 export function pack(changes: readonly Change[]): ItemEvent[] {
-  const events: ItemEvent[] = [];
-  const latestOfKind = new Map<string, number>();
+  const groups: Change[][] = [];
   const latestOfItem = new Map<number, number>();
-  let previous: Happening | undefined;
-  let kind = '';
-  for (const { item, happening, own } of changes) {
-    if (happening !== previous) kind = JSON.stringify((previous = happening));
-    let index = latestOfKind.get(kind) ?? -1;
-    if (index <= (latestOfItem.get(item) ?? -1))
-      latestOfKind.set(kind, (index = events.push({ ...happening, items: [] }) - 1));
-    latestOfItem.set(item, index);
-
-    const event = events[index];
-    const row = event.items.push(item) - 1;
-    for (const name in own) {
-      const value = own[name as keyof Particulars];
-      if (value !== undefined) (((event.each ??= {}) as Record<string, unknown[]>)[name] ??= [])[row] = value;
-    }
+  for (const change of changes) {
+    let index = (latestOfItem.get(change.item) ?? -1) + 1;
+    while (index < groups.length && !isSame(groups[index][0].happening, change.happening)) index += 1;
+    (groups[index] ??= []).push(change);
+    latestOfItem.set(change.item, index);
   }
-  for (const { items, each } of events) for (const column of Object.values(each ?? {})) column.length = items.length;
-  return events;
+  return groups.map((group) =>
+    Object.assign({}, group[0].happening, { items: group.map(({ item }) => item), each: columnsOf(group) }),
+  );
+}
+
+const PARTICULARS: readonly (keyof Particulars)[] = [
+  'revision',
+  'resend',
+  'reference',
+  'detail',
+  'devices',
+  'failedDevices',
+  'suppress',
+];
+
+function columnsOf(group: readonly Change[]): ItemEvent['each'] {
+  let columns: Record<string, unknown[]> | undefined;
+  for (const name of PARTICULARS) {
+    if (group.some(({ own }) => own?.[name] !== undefined))
+      (columns ??= {})[name] = group.map(({ own }) => own?.[name] ?? null);
+  }
+  return columns;
 }
 
 export function particularsOf(event: ItemEvent, row: number): Particulars {

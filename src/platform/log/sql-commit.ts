@@ -83,7 +83,7 @@ export async function commitGroup(database: Sql, dialect: Dialect, group: Encode
   const rows: NewEventRow[] = [];
   let bytes = 0;
   for (const append of group) {
-    for (const row of append.rows) rows.push({ ...row, position: bytes + row.position });
+    for (const row of append.rows) rows.push(Object.assign({}, row, { position: bytes + row.position }));
     bytes += append.bytes;
   }
   const { base, written } =

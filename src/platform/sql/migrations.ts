@@ -49,9 +49,10 @@ const FORMAT_1_TABLES: Record<string, [key: string, columns: string]> = {
   digest_members: [
     'notification_id',
     `notification_id text, digest_key text, recipient_id text, category text, channel text, joined_at bigint,
-     due_at bigint, digest_id text?`,
+     due_at bigint, digest_id text?, job_id text?`,
   ],
   digest_counts: ['digest_key', 'digest_key text, count integer'],
+  retired_reach: ['job_id, channel, recipient_id', 'job_id text, channel text, recipient_id text'],
   mentions: ['subject, stream', 'subject text, stream text'],
   totals: ['name', 'name text, count bigint'],
 };
@@ -71,6 +72,7 @@ const FORMAT_1_INDEXES = [
   'index deliveries_by_recipient on deliveries (recipient_id, batch)',
   'index dead_letters on deliveries (batch, item) where dead_at is not null',
   'index unsettled_jobs on job_progress (job_id) where settled_at is null',
+  'index digest_members_by_digest on digest_members (digest_id) where digest_id is not null',
   'index digests_due on digest_members (due_at) where digest_id is null',
   'index digest_members_waiting on digest_members (digest_key, joined_at) where digest_id is null',
 ];

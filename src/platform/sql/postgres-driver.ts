@@ -48,6 +48,16 @@ function inOneWrite(query: pg.Query): pg.Query {
   return query;
 }
 
+/** An escape that JSON has and PostgreSQL's array literals lack, or text that only looks like one. */
+const JSON_ONLY_ESCAPE = /\\[bfnrtu]/;
+
+/** The two notations otherwise agree, and `pg` takes ten times as long to write a long array cell by cell. */
+function parameterOf(value: unknown): unknown {
+  if (!Array.isArray(value)) return value;
+  const json = JSON.stringify(value);
+  return JSON_ONLY_ESCAPE.test(json) ? value : `{${json.slice(1, -1)}}`;
+}
+
 function createSession(client: pg.PoolClient): Session {
   const names = new Map<string, string>();
   let plannedAt: number | undefined;
@@ -67,7 +77,12 @@ function createSession(client: pg.PoolClient): Session {
       return await new Promise((resolve, reject) => {
         const callback = (error: Error | null, result: pg.QueryResult): void =>
           error ? reject(error) : resolve(result);
-        const config = { text, values: values as unknown[], name: values.length ? nameOf(text) : undefined, callback };
+        const config = {
+          text,
+          values: values.map(parameterOf),
+          name: values.length ? nameOf(text) : undefined,
+          callback,
+        };
         client.query(inOneWrite(new pg.Query(config)));
       });
     } catch (caught) {

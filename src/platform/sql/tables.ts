@@ -26,6 +26,8 @@ export interface Tables extends LogTables {
   job_progress: { job_id: string; progress: string; settled_at: number | null };
   digest_members: DigestMemberRow;
   digest_counts: { digest_key: string; count: number };
+  /** Whom a job had reached when retention removed its batches, so that a relaunch still skips them. */
+  retired_reach: { job_id: string; channel: Channel; recipient_id: string };
   mentions: { subject: string; stream: string };
   totals: { name: string; count: number };
 }
@@ -144,6 +146,7 @@ export interface DeliveryRow {
 export interface DigestMemberRow {
   notification_id: string;
   digest_key: string;
+  job_id: string | null;
   recipient_id: string;
   category: string;
   channel: Channel;

@@ -1,3 +1,4 @@
+import { sql as raw } from 'kysely';
 import { batchOfStream, ItemEvent, notificationId, Queued } from '../../domain/batch/events';
 import { Recorded } from '../../domain/events';
 import { Channel, Instant } from '../../domain/vocabulary';
@@ -12,6 +13,7 @@ export const MAX_DIGEST_MEMBERS = 5000;
 const memberRows = bulkWriter('digest_members', ['notification_id'], {
   notification_id: 'text',
   digest_key: 'text',
+  job_id: 'text',
   recipient_id: 'text',
   category: 'text',
   channel: 'text',
@@ -43,7 +45,7 @@ export function trackDigests(dialect: Dialect): DigestTracker {
       counts.set(digestKey(recipients[0], category, channel), digest.sequence + 1);
       for (const member of digest.members) listed.push({ notification_id: member, digest_id: batchOfStream(stream) });
     },
-    onItems(event, { row: { id, category, channel }, items }, at) {
+    onItems(event, { row: { id, job_id, category, channel }, items }, at) {
       for (const item of event.items) {
         const { recipientId: recipient_id, outcome } = items[item];
         if (outcome === 'DIGESTED') left.push(notificationId(id, item));
@@ -52,6 +54,7 @@ export function trackDigests(dialect: Dialect): DigestTracker {
         joined.push({
           notification_id: notificationId(id, item),
           digest_key,
+          job_id,
           recipient_id,
           category,
           channel,
@@ -74,6 +77,9 @@ export function trackDigests(dialect: Dialect): DigestTracker {
   };
 }
 
+/** A paused job's members stay behind until it is resumed. */
+const notPaused = raw<boolean>`not exists (select 1 from jobs where jobs.id = digest_members.job_id and control = 'PAUSED')`;
+
 export interface DueDigest {
   key: string;
   recipientId: string;
@@ -86,7 +92,8 @@ export function dueDigests({ database, clock }: Platform, limit: number): Promis
     .selectFrom('digest_members')
     .selectAll()
     .where('digest_id', 'is', null)
-    .where('due_at', '<=', clock.now());
+    .where('due_at', '<=', clock.now())
+    .where(notPaused);
   return database.bulk
     .selectFrom(due.orderBy('due_at').limit(limit).as('due'))
     .select(['digest_key as key', 'recipient_id as recipientId', 'category', 'channel'])
@@ -112,6 +119,7 @@ export async function nextDigest(
     .select('notification_id')
     .where('digest_key', '=', key)
     .where('digest_id', 'is', null)
+    .where(notPaused)
     .orderBy('joined_at')
     .limit(MAX_DIGEST_MEMBERS)
     .execute();

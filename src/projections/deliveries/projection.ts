@@ -144,7 +144,16 @@ async function applyProgress(sql: Sql, dialect: Dialect, ledger: Ledger, events:
 export const deliveries: Projection<Progress | Retired> = {
   name: 'deliveries',
   types: [...BATCH_EVENTS, ...RECEIPT_EVENTS, 'JobLaunched', 'PageScanned', 'Retired'],
-  tables: ['batches', 'deliveries', 'job_progress', 'digest_members', 'digest_counts', 'mentions', 'totals'],
+  tables: [
+    'batches',
+    'deliveries',
+    'job_progress',
+    'digest_members',
+    'digest_counts',
+    'retired_reach',
+    'mentions',
+    'totals',
+  ],
   bulk: { restMs: 100, maxEvents: 3000 },
   start({ database: { dialect } }) {
     const ledger = createLedger(dialect);

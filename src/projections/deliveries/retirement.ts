@@ -1,11 +1,18 @@
 import { sql as raw } from 'kysely';
 import { notificationId } from '../../domain/batch/events';
 import { Retired } from '../../domain/operations';
-import { Instant } from '../../domain/vocabulary';
+import { CHANNELS, Instant } from '../../domain/vocabulary';
 import { Platform } from '../../platform/platform';
 import { Dialect, Sql } from '../../platform/sql/database';
+import { bulkWriter } from '../../platform/sql/writes';
 import { loadCounts } from './counts';
 import { Ledger } from './ledger';
+
+const reachRows = bulkWriter('retired_reach', ['job_id', 'channel', 'recipient_id'], {
+  job_id: 'text',
+  channel: 'text',
+  recipient_id: 'text',
+});
 
 export async function applyRetired(
   sql: Sql,
@@ -24,6 +31,10 @@ export async function applyRetired(
     const kept = await loadCounts(sql, dialect, []);
     kept.jobs.set(job.id, { ...job.progress, changedAt: job.settledAt });
     await kept.save(sql);
+    const reach = CHANNELS.flatMap((channel) =>
+      (job.reached[channel] ?? []).map((recipient_id) => ({ job_id: job.id, channel, recipient_id })),
+    );
+    await reachRows.insertMissing(sql, dialect, reach);
   }
 
   const seqs = entries.map(({ row }) => row.seq);
@@ -49,6 +60,8 @@ export async function finishedSingles({ database }: Platform, before: Instant, l
     .where('wake_at', 'is', null)
     .where('touched_at', '<', before)
     .where(raw`not ${awaitsDigest}`)
+    // Were a digest to go before its members, a rebuild would find them waiting for one.
+    .where(raw`not exists (select 1 from digest_members where digest_id = batches.id)`)
     .orderBy('seq')
     .limit(limit)
     .execute();

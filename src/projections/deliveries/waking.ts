@@ -17,7 +17,7 @@ export interface Sleeper extends BatchPointer {
 export interface WakeLimits {
   /** With an empty queue, a batch that has sat too long cannot be waiting in it. */
   queueIsEmpty: boolean;
-  exceptJobs: readonly string[];
+  jobs: { except: readonly string[] } | { only: readonly string[] };
   limit: number;
 }
 
@@ -33,14 +33,14 @@ export async function lanesToWake({ database, clock }: Platform, lanes: readonly
 }
 
 export function batchesToWake({ database, clock }: Platform, lane: Lane, limits: WakeLimits): Promise<Sleeper[]> {
-  const now = clock.now();
+  const [now, { jobs }, { isIn }] = [clock.now(), limits, database.dialect];
   let query = database.bulk
     .selectFrom('batches')
     .select(['seq', 'id', 'size', 'priority', 'channel', 'touched_at', 'nudges'])
     .where('priority', '=', lane.priority)
     .where('channel', '=', lane.channel)
     .where('wake_at', '<=', now)
-    .where(raw`(job_id is null or not ${database.dialect.isIn('job_id', limits.exceptJobs)})`);
+    .where('only' in jobs ? isIn('job_id', jobs.only) : raw`(job_id is null or not ${isIn('job_id', jobs.except)})`);
   if (!limits.queueIsEmpty) query = query.where(raw`(due_at <= ${now} or touched_at < ${now - LOST_MS})`);
   return query.orderBy('wake_at').limit(limits.limit).execute();
 }

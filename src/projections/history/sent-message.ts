@@ -3,7 +3,7 @@ import { describeContent } from '../../domain/rendering/preview';
 import { Instant } from '../../domain/vocabulary';
 import { readStream } from '../../platform/journal';
 import { foldBatch } from '../deliveries/notifications';
-import { draftOf } from '../drafts';
+import { draftOf, loadMembers } from '../drafts';
 import { Service } from '../service';
 import { addressesOf } from './entries';
 import { loadPerson } from './person';
@@ -36,7 +36,7 @@ export async function sentMessage(
   const erasedSince = person.events.some(
     (recorded) => recorded.event.type === 'Erased' && recorded.revision > (own.revision ?? -1),
   );
-  const draft = await draftOf(service, await service.catalog(), batch, event.members);
+  const draft = await draftOf(service, await service.catalog(), batch, await loadMembers(service, event.members ?? []));
   if (erasedSince || draft.erased || draft.members?.length !== event.members?.length) return undefined;
   const user = { id: person.id, attributes: {}, ...person.at(own.revision).profile };
   const content = describeContent(draft.render(user, event.footer, true));

@@ -16,6 +16,7 @@ import { Platform } from '../../platform/platform';
 import { Sql } from '../../platform/sql/database';
 import { RecipientRow } from '../../platform/sql/tables';
 import { bulkWriter } from '../../platform/sql/writes';
+import { bulkTurn } from '../../platform/turns';
 import { Projection } from '../projection';
 
 const recipientRows = bulkWriter('recipients', ['id'], {
@@ -140,32 +141,33 @@ async function applyToDevices(platform: Platform, sql: Sql, events: Positioned<R
   }
 }
 
-async function apply(platform: Platform, sql: Sql, sealed: Positioned<SealedEvent>[]): Promise<void> {
+async function apply(platform: Platform, sql: Sql, events: Positioned<SealedEvent>[]): Promise<void> {
   const {
     keyring,
     database: { dialect },
   } = platform;
-  const ids = [...new Set(sealed.map(({ stream }) => recipientOfStream(stream)))];
+  const ids = [...new Set(events.map(({ stream }) => recipientOfStream(stream)))];
   const seals = await keyring.findAll(sql, ids);
-  const known = sealed.filter(({ revision }) => revision > 0).map(({ stream }) => recipientOfStream(stream));
+  const known = events.filter(({ revision }) => revision > 0).map(({ stream }) => recipientOfStream(stream));
   const stored = await sql.selectFrom('recipients').selectAll().where(dialect.isIn('id', known)).execute();
   const storedById = new Map(stored.map((row) => [row.id, row]));
-  const events = sealed.map((recorded) => ({
-    ...recorded,
-    event: openPersonal(recorded.event, seals.get(recipientOfStream(recorded.stream))),
-  }));
-
-  const rows: RecipientRow[] = [];
   const newAddresses: { hash: string; recipient_id: string }[] = [];
-  for (const [id, own] of groupBy(events, ({ stream }) => recipientOfStream(stream))) {
+  const erasedAddresses: typeof newAddresses = [];
+
+  const folding = [...groupBy(events, ({ stream }) => recipientOfStream(stream))].map(async ([id, own]) => {
+    await bulkTurn();
+    for (const recorded of own) recorded.event = openPersonal(recorded.event, seals.get(id));
     const before = storedById.get(id);
     const row = nextRow(keyring, id, before, own);
     const [had, has] = [before ? hashesOfRow(before) : [], hashesOfRow(row)];
-    const erased = had.filter((hash) => !has.includes(hash));
-    if (erased.length > 0)
-      await sql.deleteFrom('addresses').where('hash', 'in', erased).where('recipient_id', '=', id).execute();
+    for (const hash of had) if (!has.includes(hash)) erasedAddresses.push({ hash, recipient_id: id });
     for (const hash of has) if (!had.includes(hash)) newAddresses.push({ hash, recipient_id: id });
-    rows.push(row);
+    return row;
+  });
+  const rows = await Promise.all(folding);
+
+  for (const { hash, recipient_id } of erasedAddresses) {
+    await sql.deleteFrom('addresses').where('hash', '=', hash).where('recipient_id', '=', recipient_id).execute();
   }
   await recipientRows.upsert(sql, dialect, rows);
   await addressRows.insert(sql, dialect, newAddresses);
