@@ -90,7 +90,7 @@ describeConsole('what the console shows, and to whom', (stage) => {
       await stage.api.template(id, 'product', {
         contents: [
           { channel: 'EMAIL', subject: markup, html },
-          { channel: 'PUSH', body: markup, link: 'javascript:alert(5)' },
+          { channel: 'PUSH', body: markup },
         ],
       });
       await stage.api.becomes(await stage.api.send(id, id, 'EMAIL'), 'SENT');

@@ -136,7 +136,9 @@ export async function sees(page: Page, text: string | RegExp, within = 'body') {
   await eventually(async () => {
     const shown = await page.locator(within).allTextContents();
     if (shown.some((one) => (typeof text === 'string' ? one.includes(text) : text.test(one)))) return true;
-    throw new Error(`No ${within} shows ${text}, only ${quoted(shown)}`);
+    throw new Error(
+      `No ${within} shows ${text}, only ${quoted(shown)}. The page reads: ${await page.textContent('main')}`,
+    );
   }, WAIT_MS);
 }
 
