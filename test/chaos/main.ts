@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import { Command, InvalidArgumentError, Option } from 'commander';
 import { exitWith } from '../../src/cli/exit';
 import { startServices } from '../support/services';
+import { Services } from './faults';
 import { Entry } from './ledger';
 import { prepareAudience, runTrial, TrialOptions } from './trial';
 
@@ -34,6 +35,27 @@ const flags = new Command('npm run chaos --')
   .parse()
   .opts();
 
+/** Prints its summary, and says whether it passed. */
+async function runSeed(seed: number, services: Services, options: TrialOptions) {
+  const startedAt = Date.now();
+  const { channel, faults, singles, entries, flaggedRepeats, violations } = await runTrial(seed, services, options);
+  const count = (holds: (entry: Entry) => boolean) => entries.filter(holds).length;
+  const unknown = count(({ status, reason }) => status === 'FAILED' && reason === 'OUTCOME_UNKNOWN');
+  const summary = [
+    `${options.recipients} by ${channel} and ${singles} singles`,
+    `${faults.count} faults (${faults.midCampaign} mid-campaign)`,
+    `${count(({ status }) => status === 'SENT')} sent`,
+    `${unknown} unknown`,
+    `${count(({ status }) => status === 'FAILED') - unknown} failed`,
+    `${count(({ status }) => status === 'EXPIRED')} expired`,
+    `${flaggedRepeats} flagged repeats`,
+    `${Math.round((Date.now() - startedAt) / 1000)} s`,
+  ];
+  console.log(`seed ${seed} ${violations.size === 0 ? 'passed' : 'FAILED'}: ${summary.join(', ')}`);
+  for (const [rule, examples] of violations) console.log(`  ${examples.length} x ${rule}: ${examples[0]}`);
+  return violations.size === 0;
+}
+
 async function main() {
   const seeds: number[] = flags.seeds ?? [flags.seed];
   const { short, outage, withoutClaim, verbose, recipients = RECIPIENTS[short ? 'short' : 'full'] } = flags;
@@ -44,23 +66,10 @@ async function main() {
   try {
     await prepareAudience(services, recipients);
     for (const seed of seeds) {
-      const startedAt = Date.now();
-      const { channel, faults, singles, entries, flaggedRepeats, violations } = await runTrial(seed, services, options);
-      const count = (holds: (entry: Entry) => boolean) => entries.filter(holds).length;
-      const unknown = count(({ status, reason }) => status === 'FAILED' && reason === 'OUTCOME_UNKNOWN');
-      const summary = [
-        `${recipients} by ${channel} and ${singles} singles`,
-        `${faults.count} faults (${faults.midCampaign} mid-campaign)`,
-        `${count(({ status }) => status === 'SENT')} sent`,
-        `${unknown} unknown`,
-        `${count(({ status }) => status === 'FAILED') - unknown} failed`,
-        `${count(({ status }) => status === 'EXPIRED')} expired`,
-        `${flaggedRepeats} flagged repeats`,
-        `${Math.round((Date.now() - startedAt) / 1000)} s`,
-      ];
-      console.log(`seed ${seed} ${violations.size === 0 ? 'passed' : 'FAILED'}: ${summary.join(', ')}`);
-      for (const [rule, examples] of violations) console.log(`  ${examples.length} x ${rule}: ${examples[0]}`);
-      if (violations.size > 0) failures++;
+      const passed = await runSeed(seed, services, options).catch((error) =>
+        console.log(`seed ${seed} FAILED to finish: ${error.stack}`),
+      );
+      if (!passed) failures++;
     }
   } finally {
     await services.dispose();
