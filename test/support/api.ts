@@ -18,7 +18,7 @@ export const people = (count: number, more: (index: number) => object = () => ({
 
 /** The operations that scenarios are made of. */
 export function apiOf({ graphql }: Pick<Client, 'graphql'>) {
-  const one = async (query: string, variables?: object) => Object.values<any>(await graphql(query, variables))[0];
+  const one = async (...request: Parameters<Client['graphql']>) => Object.values<any>(await graphql(...request))[0];
   const job = (id: string) => one(`query($id: ID!) { job(id: $id) { ${JOB_FIELDS} } }`, { id });
   const notification = (id: string) =>
     one(`query($id: ID!) { notification(id: $id) { ${NOTIFICATION_FIELDS} } }`, { id });
