@@ -35,14 +35,7 @@ export interface App {
   stop(): Promise<void>;
 }
 
-export function setupOf({
-  providers,
-  publicUrl,
-  postalAddress,
-  fallbackTimeZone,
-  retentionDays,
-  port,
-}: Settings): Setup {
+function setupOf({ providers, publicUrl, postalAddress, fallbackTimeZone, retentionDays, port }: Settings): Setup {
   return { providers, publicUrl, postalAddress, fallbackTimeZone, retentionDays, localUrl: `http://127.0.0.1:${port}` };
 }
 

@@ -31,7 +31,7 @@ export interface ImportFileOptions extends ImportFlags {
 }
 
 /** An import that did not finish. Its message is meant for the user. */
-export class ImportFailure extends Error {}
+class ImportFailure extends Error {}
 
 const RUN_AGAIN = 'Some rows may be stored; it is safe to run the import again.';
 

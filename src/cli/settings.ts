@@ -10,6 +10,7 @@ import { parseProviders, sandboxProviders } from '../dispatch/providers/provider
 export type Environment = Record<string, string | undefined>;
 
 export const KEY_FILES = { TIDINGS_SECRET: 'secret', TIDINGS_ADMIN_KEY: 'admin-key' } as const;
+export const STORE_VARIABLE = /^(DATABASE|AMQP|REDIS|EVENTSTORE)_/;
 const DEFAULT_DATA_DIR = 'tidings-data';
 const DEFAULT_PORT = 4000;
 const MIN_SECRET_CHARACTERS = 16;
@@ -119,7 +120,7 @@ function storesOf(given: Variables): Stores {
   } = given;
   if (databaseUrl && amqpUrl && redisUrl)
     return { size: eventStoreUrl ? 'full' : 'services', databaseUrl, replicaUrl, amqpUrl, redisUrl, eventStoreUrl };
-  const set = Object.keys(given).filter((name) => /^(DATABASE|AMQP|REDIS|EVENTSTORE)_/.test(name));
+  const set = Object.keys(given).filter((name) => STORE_VARIABLE.test(name));
   if (set.length === 0) return { size: 'embedded', dataDir: resolve(given.TIDINGS_DATA_DIR ?? DEFAULT_DATA_DIR) };
   const missing = ['DATABASE_URL', 'AMQP_URL', 'REDIS_URL'].filter((name) => !set.includes(name));
   throw new Error(

@@ -47,7 +47,7 @@ export async function draftTemplate(service: Service, input: TemplateInput): Pro
 
 export function templateProblems(template: Template): TemplateProblem[] {
   const problems = checkTemplate(template);
-  const declared = template.variables.map(({ name }) => name).sort();
+  const declared = template.variables.map(({ name }) => name);
   const supplied = BUILT_IN_DIGEST.variables.map(({ name }) => name);
   if (template.id === BUILT_IN_DIGEST.id && declared.some((name) => !supplied.includes(name))) {
     problems.push({ field: 'variables', message: `The digest template is given only ${supplied.join(' and ')}.` });

@@ -37,7 +37,7 @@ export function addTo(tally: Tally, key: string, count: number): void {
   if (tally[key] === 0) delete tally[key];
 }
 
-export function countOf(tally: Tally, ...statuses: NotificationStatus[]): number {
+function countOf(tally: Tally, ...statuses: NotificationStatus[]): number {
   let total = 0;
   for (const key in tally) if (statuses.some((status) => key.split(':')[0] === status)) total += tally[key];
   return total;

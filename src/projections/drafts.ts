@@ -54,7 +54,7 @@ export function maskedUnsubscribe({ publicUrl, postalAddress }: Footer): { url: 
 
 const renderers = perService(() => new LruCache<string, Renderer>({ max: 200 }));
 
-export function rendererOf(service: Service, template: Template): Renderer {
+function rendererOf(service: Service, template: Template): Renderer {
   return getOrCreate<string, Renderer>(renderers(service), `${template.version} ${template.id}`, () =>
     createRenderer(template),
   );

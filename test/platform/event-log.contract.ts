@@ -13,7 +13,7 @@ import {
 import { eventually } from '../support/wait';
 
 export const uniqueStream = () => `test-${randomUUID()}`;
-export const uniqueType = () => `Test${randomUUID().replace(/-/g, '')}`;
+const uniqueType = () => `Test${randomUUID().replace(/-/g, '')}`;
 
 export function envelope(type: string, data: unknown = {}): Envelope {
   return { id: randomUUID(), type, schemaVersion: 1, at: 1655294400123, actor: 'key:test', data };

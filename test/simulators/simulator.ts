@@ -133,11 +133,3 @@ export function isEmailAddress(value: unknown) {
 export function lowerCaseKeys(headers: Record<string, string> = {}) {
   return Object.fromEntries(Object.entries(headers).map(([name, value]) => [name.toLowerCase(), value]));
 }
-
-/** Delivers a webhook request as the provider would, and gives the status of the answer. */
-export async function postWebhook(webhookUrl: string, { method, query, headers, body }: WebhookRequest) {
-  const { request } = await import('undici');
-  const reply = await request(webhookUrl + (query && `?${query}`), { method: method as 'POST', headers, body });
-  await reply.body.text();
-  return reply.statusCode;
-}

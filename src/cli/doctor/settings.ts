@@ -1,8 +1,7 @@
 import { PeekedSettings, peekSettings } from '../peek-settings';
-import { Environment, KEY_FILES, secretSetting } from '../settings';
+import { Environment, KEY_FILES, secretSetting, STORE_VARIABLE } from '../settings';
 import { fault, Finding, note, ok } from './finding';
 
-const STORE_VARIABLE = /^(DATABASE|AMQP|REDIS|EVENTSTORE)_/;
 const LOOPBACK = /^(localhost|127\.[\d.]+|\[::1\])$/;
 
 interface Reading {

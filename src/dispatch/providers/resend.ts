@@ -1,9 +1,10 @@
 import { createHmac } from 'node:crypto';
 import { z } from 'zod';
 import { EmailContent, joinPieces, Message, Outcome, Receipt } from '../../domain/message';
+import { isOneAddress, oneLine } from '../../domain/rendering/values';
 import { Clock } from '../../platform/clock';
-import { formatMailbox, oneLine, replyToOf, senderOf, unsubscribeHeaders } from './common/email';
-import { httpUrl, isOneAddress, Mailbox, mailbox, mailboxOf, providerType, token } from './common/fields';
+import { formatMailbox, replyToOf, senderOf, unsubscribeHeaders } from './common/email';
+import { httpUrl, Mailbox, mailbox, mailboxOf, providerType, token } from './common/fields';
 import { createHttpClient, Reply } from './common/http';
 import {
   accountFault,

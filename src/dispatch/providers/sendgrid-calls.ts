@@ -1,6 +1,8 @@
 import { randomBytes } from 'node:crypto';
 import { EmailContent, joinPieces, Message, NOTHING_SHARED, Pieces } from '../../domain/message';
-import { oneLine, replyToOf, senderOf, unsubscribeHeaders } from './common/email';
+import { oneLine } from '../../domain/rendering/values';
+import { groupBy } from '../../platform/collections';
+import { replyToOf, senderOf, unsubscribeHeaders } from './common/email';
 import { Mailbox } from './common/fields';
 
 /** For each personalization: the lowest figures that SendGrid documents. */
@@ -34,21 +36,11 @@ export function planCalls(messages: Message<EmailContent>[]): Call[] {
     const { text, html } = message.content;
     return { index, message, parts: html ? text.own.concat(html.own) : text.own };
   });
-  return groupBy(items, ({ message: { content } }) => {
+  const alike = groupBy(items, ({ message: { content } }) => {
     const { text, html, senderName, replyTo } = content;
     return JSON.stringify([idOf(text), html && idOf(html), senderName, replyTo]);
-  }).flatMap(fitLimits);
-}
-
-function groupBy(items: Item[], keyOf: (item: Item) => string): Item[][] {
-  const groups = new Map<string, Item[]>();
-  for (const item of items) {
-    const key = keyOf(item);
-    const group = groups.get(key);
-    if (group) group.push(item);
-    else groups.set(key, [item]);
-  }
-  return [...groups.values()];
+  });
+  return [...alike.values()].flatMap(fitLimits);
 }
 
 /** Items over a limit are regrouped by their longest part, which then needs no substitution. At worst each goes alone. */
@@ -64,7 +56,7 @@ function fitLimits(items: Item[]): Call[] {
   if (over.length === 0) return [{ items, sources }];
   const { parts } = over[0];
   const longest = slots.reduce((best, slot) => (parts[slot].length > parts[best].length ? slot : best));
-  const smaller = groupBy(over, (item) => item.parts[longest]);
+  const smaller = [...groupBy(over, (item) => item.parts[longest]).values()];
   return (fitting.length > 0 ? [fitting, ...smaller] : smaller).flatMap(fitLimits);
 }
 

@@ -1,9 +1,10 @@
 import { z } from 'zod';
 import { EmailContent, Outcome, Receipt } from '../../domain/message';
+import { isOneAddress } from '../../domain/rendering/values';
 import { Clock } from '../../platform/clock';
 import { awsFields, awsOrigin, connectAws } from './common/aws';
 import { createMimeWriter } from './common/email';
-import { httpUrl, isOneAddress, mailbox, mailboxOf, providerType, token } from './common/fields';
+import { httpUrl, mailbox, mailboxOf, providerType, token } from './common/fields';
 import { Reply } from './common/http';
 import {
   accountFault,

@@ -1,8 +1,9 @@
 import { unescape } from 'node:querystring';
 import { z } from 'zod';
 import { EmailContent, Outcome } from '../../domain/message';
+import { isOneAddress } from '../../domain/rendering/values';
 import { createMimeWriter } from './common/email';
-import { isOneAddress, mailbox, providerType, text, urlOf } from './common/fields';
+import { mailbox, providerType, text, urlOf } from './common/fields';
 import {
   accountFault,
   addressFault,

@@ -5,7 +5,7 @@ import { conclude, Item, RETRYING } from './batch';
 import { Change, Happening } from './events';
 import { isInFlight, OUTCOME_UNKNOWN } from './standing';
 
-export const MAX_ROUNDS = 5;
+const MAX_ROUNDS = 5;
 const FIRST_BACKOFF_MS = 2 * SECOND_MS;
 const BACKOFF_FACTOR = 4;
 const MAX_RETRY_AFTER_MS = 60 * MINUTE_MS;

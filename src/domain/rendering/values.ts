@@ -47,9 +47,9 @@ export function toNumber(value: unknown): number {
   return typeof value === 'string' && DECIMAL.test(value) ? Number(value) : NaN;
 }
 
-// eslint-disable-next-line no-control-regex
-const CONTROLS = /[\x00-\x1f\x7f-\x9f\u2028\u2029]+/g;
+const CONTROLS = /[\p{Cc}\u2028\u2029]+/gu;
 
+/** No value may start a header of its own, whoever assembles the mail. */
 export function oneLine(text: string): string {
   return text.replace(CONTROLS, ' ').trim();
 }
@@ -67,6 +67,7 @@ export function checkLink(link: string, label: string): void {
   }
 }
 
+/** Rules out only what could name a second recipient or break out of a header. */
 export function isOneAddress(text: string): boolean {
-  return /^[^\s@<>,;"]+@[^\s@<>,;"]+$/.test(text);
+  return /^[^\s\p{Cc}@<>,;:"()\\]+@[^\s\p{Cc}@<>,;:"()\\]+$/u.test(text);
 }

@@ -102,7 +102,7 @@ export class AudienceCount {
 }
 
 @ObjectType({ simpleResolvers: true })
-export class ReasonCount {
+class ReasonCount {
   @Field(() => NotificationStatus)
   status!: NotificationStatus;
 

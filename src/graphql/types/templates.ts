@@ -5,7 +5,7 @@ import { connectionOf } from './paging';
 import { DateTime, JsonScalar } from './scalars';
 
 @InputType()
-export class VariableInput {
+class VariableInput {
   @Field(() => String)
   name!: string;
 

@@ -1,27 +1,19 @@
 import { IncomingMessage, ServerResponse } from 'node:http';
 import { LIMITS } from '../../domain/limits';
 import { Refusal } from '../../domain/refusal';
+import { statusOf } from '../respond';
 import { openCsv } from './csv-source';
 import { fieldName } from './fields';
 import { openJsonLines } from './jsonl-source';
 import { readLines } from './lines';
 import { ChunkResult, ImportTarget, load } from './loader';
 import { parseOptions } from './options';
-import { DoneLine, ErrorLine, ImportLine } from './protocol';
+import { DoneLine, ImportLine } from './protocol';
 
 export type { ImportTarget } from './loader';
 
 const HEADERS = { 'content-type': 'application/x-ndjson', 'cache-control': 'no-store' };
 const MESSAGE_CHARACTERS = 500;
-
-const STATUSES: Partial<Record<ErrorLine['code'], number>> = {
-  UNAUTHENTICATED: 401,
-  FORBIDDEN: 403,
-  LIMIT_EXCEEDED: 413,
-  RATE_LIMITED: 429,
-  INTERNAL: 500,
-  UNAVAILABLE: 503,
-};
 
 function encode(line: ImportLine): string {
   return `${JSON.stringify(line)}\n`;
@@ -84,8 +76,9 @@ function sendError(response: ServerResponse, error: unknown): void {
       : { code: 'INTERNAL' as const, message: 'The import failed inside the server. It is safe to run it again.' };
   const text = encode({ type: 'error', code, message });
   if (!response.headersSent) {
+    const status = error instanceof Refusal ? statusOf(error) : 500;
     // With a length, the answer is whole for a client that stops uploading when it sees the status.
-    response.writeHead(STATUSES[code] ?? 400, { ...HEADERS, 'content-length': Buffer.byteLength(text) });
+    response.writeHead(status, { ...HEADERS, 'content-length': Buffer.byteLength(text) });
   }
   response.write(text);
 }

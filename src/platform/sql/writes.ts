@@ -2,8 +2,6 @@ import { RawBuilder, sql } from 'kysely';
 import { ColumnType, Dialect, Sql } from './database';
 import { Tables } from './tables';
 
-export type Columns<Row> = { [Name in keyof Row]: ColumnType };
-
 type Write<Row> = (database: Sql, dialect: Dialect, rows: readonly Row[]) => Promise<void>;
 
 /** Each writes any number of rows in one statement, and nothing for none. Keys must not repeat in `upsert`. */

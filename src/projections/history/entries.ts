@@ -10,6 +10,7 @@ import {
 } from '../../domain/batch/events';
 import { Recorded } from '../../domain/events';
 import { RecipientEvent } from '../../domain/recipient';
+import { MASK } from '../../domain/rendering/render';
 import { ReceiptEvent, ReceiptFact, SuppressionEvent } from '../../domain/suppression';
 import { Template } from '../../domain/template';
 import { Channel, Instant } from '../../domain/vocabulary';
@@ -37,8 +38,6 @@ export interface OrderedEntry extends HistoryEntry {
 export function compareOrder(a: Order, b: Order): number {
   return a[0] - b[0] || Number(a[1] > b[1]) - Number(a[1] < b[1]) || a[2] - b[2] || a[3] - b[3];
 }
-
-const MASK = '••••••';
 
 function entryOf(
   { event, stream, revision, at, actor }: Recorded,
@@ -78,7 +77,7 @@ export function personalEntries(person: Person): OrderedEntry[] {
   );
 }
 
-export function payloadOf(person: Person, { sealed }: Queued): SendPayload | undefined {
+function payloadOf(person: Person, { sealed }: Queued): SendPayload | undefined {
   return sealed === undefined ? undefined : person.seal?.open<SendPayload>(sealed);
 }
 

@@ -1,10 +1,6 @@
 import { EmailContent, joinPieces, Message } from '../../../domain/message';
+import { oneLine } from '../../../domain/rendering/values';
 import { Mailbox, mailboxOf } from './fields';
-
-/** No value may start a header of its own, whoever assembles the mail. */
-export function oneLine(value: string): string {
-  return value.replace(/[\p{Cc}\u2028\u2029]+/gu, ' ');
-}
 
 export function senderOf(from: Mailbox, { senderName }: EmailContent): Mailbox {
   return { address: from.address, name: oneLine(senderName || from.name) };

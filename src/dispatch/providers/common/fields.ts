@@ -1,6 +1,7 @@
 import addressparser from 'nodemailer/lib/addressparser';
 import { z } from 'zod';
 import { Content } from '../../../domain/message';
+import { isOneAddress } from '../../../domain/rendering/values';
 import { ProviderType } from '../provider';
 
 /** Lets TypeScript infer the settings of `create` from `fields`. */
@@ -53,11 +54,6 @@ export interface Mailbox {
 export function mailboxOf(value: string): Mailbox | undefined {
   const [first, ...others] = addressparser(value, { flatten: true });
   return first && others.length === 0 && isOneAddress(first.address) ? first : undefined;
-}
-
-/** Rules out only what could name a second recipient or break out of a header. */
-export function isOneAddress(value: string): boolean {
-  return /^[^\s\p{Cc}@<>,;:"()\\]+@[^\s\p{Cc}@<>,;:"()\\]+$/u.test(value);
 }
 
 export const mailbox = text

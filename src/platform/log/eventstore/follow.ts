@@ -1,10 +1,11 @@
 import { performance } from 'node:perf_hooks';
 import { StreamsService } from '@eventstore/db-client/generated/streams_grpc_pb';
+import { pause } from '../../clock';
 import { Logger } from '../../logger';
 import { Following, Page, Position, PositionedEvent, START } from '../event-log';
 import { Connection } from './connection';
 import { decode, liveEvents, logFrom, positionOf, Recorded, typeOf } from './messages';
-import { backoffMs, pause, Timing } from './patience';
+import { backoffMs, Timing } from './patience';
 import { readHead, scan } from './reads';
 
 const MAX_PAGE_BYTES = 4_000_000;

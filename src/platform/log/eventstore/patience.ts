@@ -1,7 +1,7 @@
 import { performance } from 'node:perf_hooks';
-import { setTimeout as delay } from 'node:timers/promises';
 import pLimit from 'p-limit';
 import { Refusal } from '../../../domain/refusal';
+import { pause } from '../../clock';
 import { Logger } from '../../logger';
 
 export interface Timing {
@@ -23,10 +23,6 @@ export class Rejection extends Error {
 export const noAnswer = (waitedMs: number): Error => new Error(`EventStoreDB gave no answer in ${waitedMs} ms.`);
 
 export const backoffMs = (failures: number): number => Math.min(25 * 2 ** failures, 1000) * (0.5 + Math.random() / 2);
-
-/** Ends early, without an error, when `signal` aborts. */
-export const pause = (ms: number, signal: AbortSignal): Promise<void> =>
-  delay(ms, undefined, { signal }).catch(() => undefined);
 
 export type Persist = <T>(attempt: () => Promise<T>) => Promise<T>;
 
@@ -50,7 +46,7 @@ export function persistently(concurrency: number, timing: Timing, closed: AbortS
       } catch (error) {
         if (isFinal(error)) throw error;
         if (overdue()) throw unavailable();
-        await delay(backoffMs(failures));
+        await pause(backoffMs(failures));
       }
     }
   };
