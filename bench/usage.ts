@@ -32,7 +32,7 @@ function processes() {
 }
 
 /** CPU seconds so far, by party. `parent` and `child` are the system's own processes, and `commands` its CLI. */
-export function cpuSeconds({ serverPid, simulatorPid }: Parties) {
+function cpuSeconds({ serverPid, simulatorPid }: Parties) {
   const all = processes();
   const parents = new Map(all.map(({ pid, parent }) => [pid, parent]));
   const isOurs = (pid?: number): boolean => pid === process.pid || (Boolean(pid) && isOurs(parents.get(pid!)));

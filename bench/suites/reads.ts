@@ -4,7 +4,7 @@ import { describeLatencies } from '../report';
 import { System } from '../system';
 import { sample } from '../timing';
 
-export const SAMPLES = 100;
+const SAMPLES = 100;
 
 /** Spreads the samples over the whole table, so that no cache answers them. */
 const someone = (system: System, at: number) => idOf(Math.floor((at * system.recipients) / SAMPLES));

@@ -2,6 +2,7 @@ import { categoryNamed } from '../domain/category';
 import { checkCount, checkId } from '../domain/checks';
 import { Choice, Evidence } from '../domain/consent';
 import { Recorded } from '../domain/events';
+import { LIMITS } from '../domain/limits';
 import { RecipientInput } from '../domain/profile';
 import { QuietHours } from '../domain/quiet-hours';
 import * as recipient from '../domain/recipient';
@@ -12,6 +13,7 @@ import { openPersonal, SealedEvent, sealPersonal } from '../platform/journal';
 import { Seal } from '../platform/keys/seal';
 import { Position } from '../platform/log/event-log';
 import { poolOf } from '../platform/platform';
+import { createRateLimiter } from '../platform/rate-limit';
 import { bulkTurn } from '../platform/turns';
 import { batchesWaitingFor } from '../projections/deliveries/waking';
 import { queueBatches } from '../projections/queues';
@@ -53,12 +55,16 @@ async function keyFor(
   return undefined;
 }
 
+const countOwnChange = perService(({ clock }) => createRateLimiter(clock, 'changes', 'minute'));
+
 /** Runs a decision on the unsealed stream, and seals what it records. */
 export function changeRecipient(
   service: Service,
   { id, actor, bulk, decide }: RecipientCommand,
   keys?: Map<string, Seal>,
 ): Promise<Position | undefined> {
+  // Every change loads the whole stream, so whoever holds a link or a token must not be able to flood it.
+  if (actor === `recipient:${id}`) countOwnChange(service)(actor, LIMITS.recipientChangesPerMinute);
   return execute<SealedEvent>(service, {
     stream: recipient.recipientStream(id),
     actor,
@@ -104,7 +110,7 @@ export async function upsertRecipients(
   service: Service,
   inputs: readonly RecipientInput[],
   { actor }: Caller,
-  { dryRun = false } = {},
+  { dryRun = false, change = recipient.upsert } = {},
 ): Promise<UpsertResult> {
   checkCount(inputs, 'input');
   const bulk = inputs.length > URGENT_ROWS;
@@ -130,7 +136,7 @@ export async function upsertRecipients(
       let state = before;
       const events = indexes.flatMap((index) => {
         rejected.delete(index);
-        const own = attempt(index, () => recipient.upsert(state, inputs[index], categories)) ?? [];
+        const own = attempt(index, () => change(state, inputs[index], categories)) ?? [];
         state = own.reduce(recipient.evolveRecipient, state);
         return own;
       });
@@ -163,15 +169,10 @@ export async function setPreference(
 }
 
 /** The link proves that mail went to this id, so it works even for someone who has been erased since. */
-export async function chooseByLink(
-  service: Service,
-  id: string,
-  choices: readonly Choice[],
-  source: string,
-): Promise<void> {
+export async function chooseByLink(service: Service, id: string, choice: Choice, source: string): Promise<void> {
   const { categories } = await service.catalog();
   const decide: RecipientCommand['decide'] = (state, seal) =>
-    choices.flatMap((choice) => recipient.choose(state, choice, seal && { source }, categories));
+    recipient.choose(state, choice, seal && { source }, categories);
   await shown(service, recipients, await changeRecipient(service, { id, actor: `recipient:${id}`, decide }));
 }
 

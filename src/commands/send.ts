@@ -3,6 +3,7 @@ import { normaliseAddress } from '../domain/address';
 import { batchStream, notificationId, Queued, SendPayload } from '../domain/batch/events';
 import { categoryNamed } from '../domain/category';
 import { checkCount, checkId, checkJson, checkPositive, checkText } from '../domain/checks';
+import { LIMITS } from '../domain/limits';
 import { Refusal, refusalOf } from '../domain/refusal';
 import { checkVariables } from '../domain/rendering/variables';
 import { Template } from '../domain/template';
@@ -10,6 +11,7 @@ import { Channel, Instant, Priority, SECOND_MS } from '../domain/vocabulary';
 import { coalesce } from '../platform/coalesce';
 import { readStream } from '../platform/journal';
 import { randomId } from '../platform/random';
+import { createRateLimiter } from '../platform/rate-limit';
 import { Catalog } from '../projections/catalog/snapshot';
 import { footerFor, TEST_RECIPIENT } from '../projections/drafts';
 import { listedAmong } from '../projections/recipients/queries';
@@ -166,9 +168,12 @@ export type TestSendInput = Pick<SendInput, 'templateId' | 'channel' | 'variable
   recipientId?: string | null;
 };
 
+const countTest = perService(({ clock }) => createRateLimiter(clock, 'test sends', 'minute'));
+
 /** Skips consent, quiet hours and caps, since it goes to the tester. Suppressions hold. */
 export async function sendTest(service: Service, input: TestSendInput, caller: Caller): Promise<SendReceipt> {
   const recipientId = checkId(input.recipientId ?? TEST_RECIPIENT, 'recipientId');
+  countTest(service)(caller.actor, LIMITS.testSendsPerMinute);
   const queued = await decideSend(service, { ...input, recipientId, priority: 'HIGH' }, caller, true);
   const batchId = randomId();
   await begin(service, batchStream(batchId), [queued], caller.actor);

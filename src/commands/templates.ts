@@ -7,7 +7,7 @@ import { Layout, Template, TemplateContent, VariableDeclaration } from '../domai
 import * as versions from '../domain/template-versions';
 import { Priority } from '../domain/vocabulary';
 import { catalog } from '../projections/catalog/projection';
-import { listLayouts, StoredTemplate } from '../projections/catalog/queries';
+import { listLayouts, StoredTemplate, templatesWithLayout } from '../projections/catalog/queries';
 import { Catalog } from '../projections/catalog/snapshot';
 import { Service } from '../projections/service';
 import { Caller, checkRemit } from './caller';
@@ -121,12 +121,23 @@ export function archiveTemplate(
   return changeTemplate(service, id, caller, (head) => versions.archiveTemplate(head, id, archived));
 }
 
+/** A template takes up the newest layout when it is next revised, so whoever changes the one changes the other. */
+async function checkLayoutIsMarketing(service: Service, layoutId: string): Promise<void> {
+  const [{ categories }, users] = await Promise.all([service.catalog(), templatesWithLayout(service, layoutId)]);
+  const essential = users.find(
+    ({ id, category }) => id === BUILT_IN_DIGEST.id || !categories.get(category)?.allowsOptOut,
+  );
+  if (essential)
+    throw new Refusal('FORBIDDEN', `This role may not change a layout that template "${essential.id}" uses.`);
+}
+
 export async function saveLayout(
   service: Service,
   input: Nullable<Omit<Layout, 'version'>>,
-  { actor }: Caller,
+  { actor, marketingOnly }: Caller,
 ): Promise<Layout> {
   const draft = { id: checkId(input.id, 'input.id'), version: 0, html: input.html, text: input.text ?? undefined };
+  if (marketingOnly) await checkLayoutIsMarketing(service, draft.id);
   refuseProblems(checkLayout(draft));
   const position = await execute<versions.LayoutEvent>(service, {
     stream: versions.layoutStream(draft.id),

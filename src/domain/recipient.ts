@@ -92,14 +92,19 @@ export function choose(
   return [{ type: 'PreferenceChanged', ...choice, personal }];
 }
 
-/** Opt-outs come before the profile, so that no reader of the log sees an address without them. */
-export function upsert(recipient: Recipient, input: RecipientInput, categories: Categories): RecipientEvent[] {
+export function optOut(recipient: Recipient, input: RecipientInput, categories: Categories): RecipientEvent[] {
   const events: RecipientEvent[] = [];
   checkCount(input.optOuts ?? [], 'optOuts');
   for (const { category = null, channel = null, evidence } of input.optOuts ?? []) {
     const sofar = events.reduce(evolveRecipient, recipient);
     events.push(...choose(sofar, { category, channel, enabled: false }, evidence, categories));
   }
+  return events;
+}
+
+/** Opt-outs come before the profile, so that no reader of the log sees an address without them. */
+export function upsert(recipient: Recipient, input: RecipientInput, categories: Categories): RecipientEvent[] {
+  const events = optOut(recipient, input, categories);
   const profile = mergeProfile(recipient.profile, input);
   const unchanged = recipient.profile && JSON.stringify(profile) === JSON.stringify(recipient.profile);
   return unchanged ? events : [...events, { type: 'ProfileChanged', personal: profile }];

@@ -8,10 +8,10 @@ import {
   ApolloServerPluginUsageReportingDisabled,
 } from '@apollo/server/plugin/disabled';
 import { ExecutionResult, GraphQLSchema } from 'graphql';
-import getRawBody from 'raw-body';
 import { LIMITS } from '../domain/limits';
-import { Refusal } from '../domain/refusal';
+import { BodyTooLarge, readBody } from '../http/respond';
 import { Logger } from '../platform/logger';
+import { checkStillValid } from './access/authenticate';
 import { Context } from './context';
 import { ErrorCode, PublicError, publicError } from './execution/errors';
 import { Executor, Prepared } from './execution/executor';
@@ -51,14 +51,10 @@ const STATUS_HEADERS: Record<number, object | undefined> = {
   503: { 'retry-after': '1' },
 };
 
-class BodyTooLarge extends Refusal {}
-
-async function readJson(request: IncomingMessage): Promise<unknown> {
-  const limits = { length: request.headers['content-length'], limit: LIMITS.bodyBytes };
-  const body = await getRawBody(request, limits).catch(({ type }) => {
-    if (type !== 'entity.too.large') throw new PublicError('BAD_REQUEST', 'The body did not arrive whole.');
-    throw new BodyTooLarge('LIMIT_EXCEEDED', `The body is larger than ${LIMITS.bodyBytes} bytes.`);
-  });
+async function readJson(request: IncomingMessage, { principal }: Context): Promise<unknown> {
+  const arriving = !request.complete;
+  const body = await readBody(request, LIMITS.bodyBytes);
+  if (arriving) await checkStillValid(principal);
   checkJsonSize(body);
   try {
     return JSON.parse(body.toString());
@@ -135,7 +131,7 @@ export async function createHttpEndpoint(transport: Transport): Promise<HttpEndp
     const { method = '', url = '' } = request;
     const context = await contextFor(request.headers.authorization);
     const search = url.includes('?') ? url.slice(url.indexOf('?')) : '';
-    const body = method === 'POST' ? await readJson(request) : undefined;
+    const body = method === 'POST' ? await readJson(request, context) : undefined;
     const query = method === 'GET' ? queryInUrl(search) : (body as { query?: unknown } | null | undefined)?.query;
     const prepared = typeof query === 'string' && query !== '' ? executor.prepare(query) : undefined;
     if (Array.isArray(prepared)) return sendErrors(response, prepared);

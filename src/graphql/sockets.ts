@@ -63,7 +63,9 @@ function createProtocolServer({ schema, executor, logger, contextFor }: Transpor
 
   async function subscribe({ operation, context, socket }: Call): Promise<Stream | ExecutionResult> {
     const release = takeSubscription(context.principal.actor);
-    const result = await executor.subscribe(operation, context);
+    const result = await executor
+      .subscribe(operation, context)
+      .catch((error) => ({ errors: [publicError(logger, error)] }));
     if (!(Symbol.asyncIterator in result)) {
       release();
       return result;

@@ -1,13 +1,13 @@
 import { IncomingMessage, OutgoingHttpHeaders, ServerResponse } from 'node:http';
 import getRawBody from 'raw-body';
+import { LIMITS } from '../domain/limits';
 import { Refusal, RefusalCode } from '../domain/refusal';
+import { SECOND_MS } from '../domain/vocabulary';
 import { Logger } from '../platform/logger';
 import { isUnavailable } from '../platform/sql/errors';
 
 /** `path` is as received, without the query. */
 export type Route = (request: IncomingMessage, response: ServerResponse, path: string) => void | Promise<void>;
-
-const UPLOAD_TIMEOUT_MS = 60_000;
 
 const STATUSES: Partial<Record<RefusalCode, number>> = {
   UNAUTHENTICATED: 401,
@@ -74,16 +74,18 @@ export function sendFailure(response: ServerResponse, { status, code, message }:
   }
 }
 
+export class BodyTooLarge extends Refusal {}
+
 export async function readBody(request: IncomingMessage, limitBytes: number): Promise<Buffer> {
   // The server itself has no such timeout, since an import may take as long as it needs.
-  const giveUp = setTimeout(() => request.destroy(), UPLOAD_TIMEOUT_MS);
+  const giveUp = setTimeout(() => request.destroy(), LIMITS.uploadSeconds * SECOND_MS);
   try {
     return await getRawBody(request, { limit: limitBytes, length: request.headers['content-length'] });
   } catch (error) {
     // Many clients read no answer until their upload has ended.
     request.resume();
     throw (error as getRawBody.RawBodyError).type === 'entity.too.large'
-      ? new Refusal('LIMIT_EXCEEDED', `The body is over the limit of ${limitBytes} bytes.`)
+      ? new BodyTooLarge('LIMIT_EXCEEDED', `The body is over the limit of ${limitBytes} bytes.`)
       : new Refusal('INVALID_INPUT', 'The upload was cut short.');
   } finally {
     clearTimeout(giveUp);

@@ -2,7 +2,7 @@ import { once } from 'node:events';
 import { createServer, IncomingMessage, Server, ServerResponse } from 'node:http';
 import { AddressInfo, isIPv6 } from 'node:net';
 import { Duplex } from 'node:stream';
-import { withDeadline } from '../platform/log/deadline';
+import { withDeadline } from '../platform/deadline';
 import { Service } from '../projections/service';
 import type { ApiOptions } from './api';
 import { trackConnections, WebSocketOnlyUpgrades } from './connections';

@@ -1,5 +1,6 @@
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { LIMITS } from '../../src/domain/limits';
+import { openSocket } from '../http/support';
 import { SIZES, startTidings, Tidings } from '../support/app';
 import { stoppedClock } from '../support/clock';
 import { eventually } from '../support/wait';
@@ -114,6 +115,51 @@ describe('one server', () => {
     for (let count = 0; count <= LIMITS.recipientRequestsPerSecond; count += 1)
       codes.push(await viewerCode(tokens[count % 2]));
     expect(codes.indexOf('RATE_LIMITED')).toBe(LIMITS.recipientRequestsPerSecond);
+  });
+
+  /** Repeats a mutation in requests of 30 until it is refused, and gives how often it worked. */
+  async function timesAllowed(field: string, key: string) {
+    const query = `mutation { ${Array.from({ length: 30 }, (_, index) => `a${index}: ${field}`).join(' ')} }`;
+    for (let done = 0; done < 300; done += 30) {
+      const { errors } = await tidings.request(query, {}, key);
+      if (errors) return [done + Number(errors[0].path[0].slice(1)), errors[0].extensions.code];
+    }
+    return [];
+  }
+
+  test("each of a token's changes counts, however they are packed into requests", async () => {
+    await tidings.graphql(UPSERT, { input: [{ id: 'eve' }] });
+    const change = 'setPreference(recipientId: "eve", enabled: false) { id }';
+    expect(await timesAllowed(change, await issueToken(tidings, 'eve'))).toEqual([
+      LIMITS.recipientChangesPerMinute,
+      'RATE_LIMITED',
+    ]);
+    expect(codeOf(await tidings.request(`mutation { ${change} }`))).toBe(undefined);
+  });
+
+  test('test sends are too few to serve as a campaign without consent', async () => {
+    const { secret } = await createKey(tidings, 'MARKETER');
+    const test = 'sendTest(input: { templateId: "hello", channel: EMAIL, to: "t@example.com" }) { notificationId }';
+    expect(await timesAllowed(test, secret)).toEqual([LIMITS.testSendsPerMinute, 'RATE_LIMITED']);
+  });
+
+  test.each([
+    ['/graphql', JSON.stringify({ query: UPSERT, variables: { input: [{ id: 'late' }] } })],
+    ['/import?format=jsonl', '{"id":"late"}\n'],
+  ])('a key that is revoked while its upload to %s is open changes nothing', async (path, body) => {
+    const { id, secret } = await createKey(tidings, 'SENDER');
+    const { socket, received } = await openSocket(tidings.url);
+    socket.write(
+      `POST ${path} HTTP/1.1\r\nhost: localhost\r\nauthorization: Bearer ${secret}\r\nexpect: 100-continue\r\n` +
+        `content-type: application/json\r\ncontent-length: ${body.length}\r\n\r\n`,
+    );
+    await eventually(() => received().includes('100 Continue'));
+    await tidings.graphql(VIEWER, {}, secret);
+    await tidings.graphql(REVOKE, { id });
+    socket.write(body);
+    await eventually(() => received().includes('UNAUTHENTICATED'));
+    socket.destroy();
+    expect((await tidings.graphql('{ recipient(id: "late") { id } }')).recipient).toBe(null);
   });
 });
 

@@ -83,9 +83,22 @@ test('fragments that multiply or chain are refused, used or not, and a cycle is 
   expectRefused(await tidings.request(`{ __typename } ${doubling}`), 'selections');
   expectRefused(
     await tidings.request(`{...f0} ${joined(2100, (n) => `fragment f${n} on Q{...f${n + 1}}`)}`),
-    'selections',
+    'fragments',
+  );
+  expectRefused(
+    await tidings.request(`{ ${joined(LIMITS.queryFragments + 1, (n) => `...unknown${n}`)} }`),
+    'fragments',
   );
   expect(codeOf(await tidings.request('{ ...a } fragment a on Query { ...a }'))).toBe('GRAPHQL_VALIDATION_FAILED');
+});
+
+test('an error has a place in a short query, and none in a long one, where finding it is slow', async () => {
+  const errorIn = async (lines: number) => (await tidings.request(`${'\n'.repeat(lines)}{ nothing }`)).errors[0];
+  expect((await errorIn(2)).locations).toEqual([{ line: 3, column: 3 }]);
+  expect(await errorIn(30_000)).toEqual({
+    message: expect.stringContaining('"nothing"'),
+    extensions: expect.anything(),
+  });
 });
 
 test('cost multiplies by each page size, however it is given', async () => {
@@ -97,6 +110,10 @@ test('cost multiplies by each page size, however it is given', async () => {
   expectRefused(await tidings.request(`query ($n: Int = 200) { ${nested('$n')} }`), 'costs 100201');
   expect(codeOf(await tidings.request(`query ($n: Int) { ${nested('$n')} }`, { n: 10 }))).toBe(undefined);
   expectRefused(await tidings.request(`query ($n: Int) { ${nested('$n')} }`, { n: 200 }), 'costs 100201');
+  expectRefused(
+    await tidings.request(`query ($constructor: Int = 200) { ${nested('$constructor')} }`, {}),
+    'costs 100201',
+  );
   expectRefused(await tidings.request(`{ ${nested('200')} minus: ${nested('-200')} }`), 'costs');
   expectRefused(await tidings.request('{ notifications(first: 1000) { nodes { message { at } } } }'), 'costs');
   expectRefused(

@@ -215,3 +215,12 @@ test('of the HTTP routes, import needs a role, and a key makes no difference to 
     expect([...new Set(await statuses('POST', path, ''))]).toEqual([404]);
   expect(new Set(await statuses('GET', '/')).size).toBe(1);
 });
+
+test('a marketer may not change a layout once an essential template uses it', async () => {
+  const save = (key: string) =>
+    tidings.request('mutation { saveLayout(input: { id: "shared", html: "<p>{{content}}</p>" }) { id } }', {}, key);
+  expect(await whoMay(save)).toBe('AM');
+  await tidings.graphql(`mutation { createTemplate(input: { id: "reset", category: "security", layoutId: "shared",
+    contents: [{ channel: EMAIL, subject: "Reset", body: "Reset" }] }) { id } }`);
+  expect(await whoMay(save)).toBe('A');
+});

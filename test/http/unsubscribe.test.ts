@@ -131,5 +131,10 @@ test("a category that needs an opt-in cannot be joined here, and a category's na
   const { id, link } = await someone();
   const { text } = await post(link, 'resume=beta');
   expect(text).toContain('&lt;b&gt;Beta&lt;/b&gt;<small>Off until you sign up');
+  await post(link, 'stop=beta');
+  expect(buttonsOf((await post(link, 'resume=beta')).text)).not.toContain('resume=beta');
   expect(await blockedFor(id)).toContain('beta EMAIL');
+
+  await post(linkOf(id, 'beta'), 'resume=beta');
+  expect(await blockedFor(id)).not.toContain('beta EMAIL');
 });

@@ -62,6 +62,15 @@ describe('opt-outs', () => {
     expect(rejected).toMatchObject([{ line: 2, message: expect.stringContaining(header) }]);
   });
 
+  it.each([
+    ['a cell that cannot be read', 'u1,a@example.com,call me,blocklisted'],
+    ['a profile that is refused', 'u1,a@,+12025550100,unsubscribed'],
+    ['no address to suppress', 'u1,,,blocklisted'],
+  ])('keeps the opt-out of a row that is rejected for %s', async (_fault, row) => {
+    const { profiles, optOuts, last } = await upload(`id,email,phone,status\n${row}\n`);
+    expect([profiles, scopes(optOuts.u1), last.rejected]).toEqual([{}, [{}], 1]);
+  });
+
   it('asks about a column of consent to something unknown', async () => {
     const { status, last } = await one('newsletter_opt_out', 'yes');
     expect(status).toBe(400);

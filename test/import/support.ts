@@ -33,6 +33,8 @@ export function memoryTarget() {
         profiles[row.id] = profile;
         if (row.optOuts) (optOuts[row.id] ??= []).push(...row.optOuts);
       }),
+    optOut: async (rows, dryRun) =>
+      eachAlone(rows, (row) => dryRun || (optOuts[row.id] ??= []).push(...(row.optOuts ?? []))),
     suppress: async (rows, dryRun) =>
       eachAlone(rows, ({ channel, address, note }) => {
         const key = `${channel} ${normaliseAddress(channel, address, 'address')}`;

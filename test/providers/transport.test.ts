@@ -61,7 +61,7 @@ it('is sure that nothing was sent when an SMTP server hangs up before DATA', asy
 
 it('sends neither password nor mail in the clear when STARTTLS is required', async () => {
   const { simulator, sendOne } = await start('smtp', { startTls: 'required' });
-  expect((await sendOne()).kind).toBe('ACCOUNT');
+  expect(await sendOne()).toMatchObject({ kind: 'ACCOUNT', detail: expect.stringContaining('"startTls"') });
   expect(simulator.counts.requests).toBe(0);
 });
 

@@ -1,6 +1,7 @@
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import { WebhookRequest } from '../../src/dispatch/providers/provider';
+import { LIMITS } from '../../src/domain/limits';
 import { Receipt } from '../../src/domain/message';
 import { Refusal } from '../../src/domain/refusal';
 import { startSes, WEBHOOK_SECRET } from '../simulators';
@@ -194,13 +195,14 @@ describe('Twilio opt-outs', () => {
   it('reads keywords in any case, and only as the whole message', async () => {
     const { provider } = await start('twilio');
     const kindsOf = async (fields: object) => {
-      const inbound = { MessageSid: 'SM1', SmsStatus: 'received', From: '+12025550111', ...fields };
+      const inbound = { MessageSid: `SM${'1'.repeat(32)}`, SmsStatus: 'received', From: '+12025550111', ...fields };
       return (await provider.receive!(signTwilio(WEBHOOK_URL, inbound))).map(({ kind, address }) => kind + address);
     };
     expect(await kindsOf({ Body: ' Stop\n' })).toEqual(['STOP+12025550111']);
     expect(await kindsOf({ Body: 'ARRÊT', OptOutType: 'STOP' })).toEqual(['STOP+12025550111']);
     expect(await kindsOf({ Body: 'unstop' })).toEqual(['START+12025550111']);
     expect(await kindsOf({ Body: "Don't stop" })).toEqual([]);
+    expect(await kindsOf({ Body: 'start', MessageSid: 'SM1SmsStatusreceived' })).toEqual([]);
   });
 
   it('fails the message and stops the number when a callback says that it opted out', async () => {
@@ -266,5 +268,12 @@ describe('SES feedback through SNS', () => {
     expect(await receive(request)).toMatchObject([
       { kind: 'HARD_BOUNCE', notificationId: 'n1', address: 'a@example.com' },
     ]);
+  });
+});
+
+it.each(['mailgun', 'ses'] as const)('%s refuses a large body before parsing it for its signature', async (type) => {
+  const { provider } = await start(type);
+  await expect(provider.receive!(jsonWebhook(['x'.repeat(LIMITS.webhookEnvelopeBytes)]))).rejects.toMatchObject({
+    code: 'LIMIT_EXCEEDED',
   });
 });

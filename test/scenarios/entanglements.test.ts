@@ -1,5 +1,6 @@
 import { describe, expect, it } from 'vitest';
 import { rebuildReadModels } from '../../src/cli/rebuild';
+import { call } from '../http/support';
 import { people, person } from '../support/api';
 import { SIZES } from '../support/app';
 import { testClock } from '../support/clock';
@@ -131,4 +132,31 @@ describe.each(SIZES.slice(0, 2))('features that meet, %s', (size) => {
     const counts = await app.one('{ audienceCount(filter: []) { total withoutEmail withoutPhone withoutTimeZone } }');
     expect(counts).toEqual({ total: 300, withoutEmail: 0, withoutPhone: 240, withoutTimeZone: 0 });
   });
+});
+
+it('logs a failure with its notification id and reason, and without the address', async () => {
+  const app = await start();
+  await Promise.all([
+    app.template('code', 'security'),
+    app.upsert([{ ...person(0), email: 'invalid@sandbox.example.com' }]),
+  ]);
+  const sent = await app.send('code', id, 'EMAIL');
+  const { reason } = await app.becomes(sent, 'FAILED');
+  const line = await eventually(() => app.logs.find((text) => text.includes('Notifications: Failed')));
+  expect(JSON.parse(line)).toMatchObject({ notifications: [sent], reason });
+  expect(app.logs.join()).not.toContain('invalid@');
+});
+
+it('honours the opt-out of an imported row whose profile is refused, and lists nobody new', async () => {
+  const app = await start();
+  await Promise.all([app.template('news', 'product'), app.upsert([person(0)])]);
+  const body = `id,time_zone,unsubscribed\n${id},Mars/Olympus,yes\nnew,Mars/Olympus,yes\n`;
+  const { text } = await call(`${app.url}/import`, {
+    method: 'POST',
+    headers: { authorization: `Bearer ${app.adminKey}` },
+    body,
+  });
+  expect(text).toContain('"imported":0,"rejected":2');
+  expect((await app.becomes(await app.send('news', id, 'SMS'), 'SKIPPED')).reason).toBe('OPTED_OUT_GLOBAL');
+  expect(await app.one('{ recipient(id: "new") { id } }')).toBe(null);
 });

@@ -3,7 +3,7 @@ import { connect as connectPlainly } from 'node:net';
 import { connect as connectSecurely } from 'node:tls';
 import { sql as raw } from 'kysely';
 import Redis from 'ioredis';
-import { withDeadline } from '../../platform/log/deadline';
+import { withDeadline } from '../../platform/deadline';
 import { Sql } from '../../platform/sql/database';
 import { Stores } from '../settings';
 import { Connections } from '../stores';

@@ -40,6 +40,10 @@ function checkProviders({ providers, publicUrl, postalAddress }: PeekedSettings)
   if (real.length === 0)
     return [note('Providers', 'The sandbox captures every message. To send, set TIDINGS_PROVIDERS to a file.')];
   const findings = [ok('Providers', providers.map(({ name, channel }) => `${name} (${channel})`).join(', '))];
+  if (real.some(({ channel, countries }) => channel === 'SMS' && countries === undefined))
+    findings.push(
+      note('TIDINGS_SMS_COUNTRIES', 'SMS may go to any country. List yours, against fraud by SMS pumping.'),
+    );
   const sendsEmail = real.some(({ channel }) => channel === 'EMAIL');
   const refused = 'Email in a category with opt-outs is refused without it.';
   const remedy = 'Set it to the https address at which recipients and providers reach Tidings.';

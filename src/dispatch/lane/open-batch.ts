@@ -1,5 +1,5 @@
 import { Batch, evolveBatch } from '../../domain/batch/batch';
-import { BatchEvent, batchStream, Change, ItemEvent, pack } from '../../domain/batch/events';
+import { BatchEvent, batchStream, Change, ItemEvent, notificationId, pack } from '../../domain/batch/events';
 import { pause } from '../../platform/clock';
 import { envelop, readStream } from '../../platform/journal';
 import { Append, AppendResult, NO_STREAM } from '../../platform/log/event-log';
@@ -85,11 +85,21 @@ export class OpenBatch {
     };
     const result = await this.persist<AppendResult>(() => this.service.log.append(append));
     if (result.conflict) return false;
+    for (const event of events) this.report(event);
     // A refresh may have read these very events meanwhile.
     if (this.revision !== expectedRevision) return true;
     for (const event of events) evolveBatch(this.state, event, at);
     this.revision = result.revision;
     return true;
+  }
+
+  private report(event: ItemEvent): void {
+    const { logger } = this.service;
+    const level = event.type === 'Failed' || event.type === 'Expired' ? 'warn' : 'debug';
+    if (!logger.isLevelEnabled(level)) return;
+    const notifications = event.items.map((item) => notificationId(this.id, item));
+    const { type, reason, provider } = event as Partial<Record<'type' | 'reason' | 'provider', string>>;
+    logger[level]({ notifications, reason, provider }, `Notifications: ${type}`);
   }
 
   /** An outcome that is not recorded would have to be called unknown, so this outlasts an outage of the log. */

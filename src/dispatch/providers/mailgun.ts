@@ -9,7 +9,7 @@ import { formatMailbox, replyToOf, senderOf, unsubscribeHeaders } from './common
 import { httpUrl, Mailbox, mailbox, providerType, token } from './common/fields';
 import { basicAuth, createHttpClient, Reply } from './common/http';
 import { accountFault, addressFault, isSuccess, MALFORMED_ADDRESS, outcomeOfStatus, readJson } from './common/outcomes';
-import { configured, forged, isSameSecret, looseText, receiptsOf, sha256, webhookJson } from './common/webhooks';
+import { configured, forged, isSameSecret, looseText, receiptsOf, sha256, envelopeJson } from './common/webhooks';
 
 /** Mailgun retries a webhook for eight hours. */
 const SIGNATURE_LIFE_MS = 9 * HOUR_MS;
@@ -56,7 +56,7 @@ export const mailgun = providerType<EmailContent>()({
       },
       async receive({ body }) {
         const key = configured(settings.webhookSigningKey, '"webhookSigningKey"');
-        const { signature, 'event-data': event } = webhookJson(body, webhookShape, 'a Mailgun event');
+        const { signature, 'event-data': event } = envelopeJson(body, webhookShape, 'a Mailgun event');
         const expected = createHmac('sha256', key).update(`${signature.timestamp}${signature.token}`).digest('hex');
         if (!isSameSecret(signature.signature, expected)) throw forged();
         const ageMs = clock.now() - Number(signature.timestamp) * SECOND_MS;

@@ -5,7 +5,7 @@ import { Refusal } from '../../domain/refusal';
 import { urlOf } from './common/fields';
 import { createHttpClient } from './common/http';
 import { isSuccess } from './common/outcomes';
-import { configured, forged, webhookJson } from './common/webhooks';
+import { configured, forged, envelopeJson } from './common/webhooks';
 
 const envelopeShape = z.object({
   Type: z.string(),
@@ -74,7 +74,7 @@ export async function createTopics(
   return {
     async open(body) {
       const allowed = configured(topicArns, '"topicArns"');
-      const envelope = webhookJson(body, envelopeShape, 'an Amazon SNS message (raw message delivery must be off)');
+      const envelope = envelopeJson(body, envelopeShape, 'an Amazon SNS message (raw message delivery must be off)');
       if (!allowed.includes(envelope.TopicArn)) throw forged('TopicArn');
       const isNotification = envelope.Type === 'Notification';
       const signed = [...(isNotification ? SIGNED_IN_NOTIFICATION : SIGNED_IN_CONFIRMATION)]

@@ -55,8 +55,8 @@ function serverOf(settings: z.infer<z.ZodObject<typeof fields>>): SmtpServer {
   const secure = url.protocol === 'smtps:' || url.port === '465';
   const user = settings.user ?? unescape(url.username);
   const isLoopback = /^(localhost|127(\.\d+){3}|::1)$/.test(host);
-  // A password never crosses a network in the clear unless the operator says so.
-  const startTls = settings.startTls ?? (isLoopback ? 'never' : user ? 'required' : 'if-offered');
+  // No password, code or address crosses a network in the clear unless the operator says so.
+  const startTls = settings.startTls ?? (isLoopback ? 'never' : 'required');
   return {
     host,
     port: Number(url.port) || (secure ? 465 : 587),
@@ -82,6 +82,7 @@ function outcomeOf(result: SmtpResult): Outcome {
     const isThrottle = (responseCode === 421 || responseCode === 454) && code !== 'ETLS';
     return isThrottle ? throttled(response) : providerError(response);
   }
+  if (code === 'ETLS') return accountFault(`The server has no STARTTLS; see "startTls". ${response}`);
   if (responseCode === 530 || OUR_FAULT.test(words)) return accountFault(response);
   if (command === 'RCPT TO') return outcomeOfRecipient(response, words);
   return command === 'DATA' || responseCode === 552 ? contentFault(response) : accountFault(response);

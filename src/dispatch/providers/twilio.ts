@@ -116,6 +116,8 @@ function readStatus({ id, MessageSid, MessageStatus, ErrorCode, To }: ParsedUrlQ
 
 /** `OptOutType` comes with Advanced Opt-Out, whose keywords may be in any language. */
 function readInbound({ MessageSid, From, Body, OptOutType }: ParsedUrlQuery): Receipt[] {
+  // Twilio signs names and values with nothing between them, so a signed body can be cut into other fields.
+  if (!/^(SM|MM)[0-9a-f]{32}$/i.test(String(MessageSid))) return [];
   const word = String(OptOutType || Body)
     .trim()
     .toUpperCase();

@@ -2,10 +2,10 @@ import { timingSafeEqual } from 'node:crypto';
 import { API_KEY_PREFIX, apiKeyHash } from '../../commands/administration';
 import { LIMITS } from '../../domain/limits';
 import { Refusal } from '../../domain/refusal';
+import { createRateLimiter } from '../../platform/rate-limit';
 import { ApiKeyRow } from '../../platform/sql/tables';
 import { Service } from '../../projections/service';
 import { Principal } from './permissions';
-import { createRateLimiter } from './rate-limit';
 import { readRecipientToken } from './recipient-token';
 
 export interface AccessSettings {
@@ -24,6 +24,15 @@ interface Holder {
 
 const BEARER = /^Bearer +(.+)$/i;
 
+function notAccepted(): Refusal {
+  return new Refusal('UNAUTHENTICATED', 'The key or token is unknown, revoked or expired.');
+}
+
+/** For an upload, which may outlast the credential that it began with. */
+export async function checkStillValid(principal: Principal): Promise<void> {
+  if (!(await principal.isValid())) throw notAccepted();
+}
+
 export function createAuthenticator(service: Service, { adminKey, requestsPerSecond }: AccessSettings): Authenticate {
   const adminHash = apiKeyHash(adminKey);
   const adminHashBytes = Buffer.from(adminHash);
@@ -31,7 +40,7 @@ export function createAuthenticator(service: Service, { adminKey, requestsPerSec
     principal: { actor: 'admin', name: 'admin', role: 'ADMIN', keyHash: adminHash, isValid: async () => true },
     perSecond: requestsPerSecond,
   };
-  const countRequest = createRateLimiter(service.clock);
+  const countRequest = createRateLimiter(service.clock, 'requests', 'second');
 
   async function activeKey(hash: string): Promise<ApiKeyRow | undefined> {
     const key = await (await service.catalog()).apiKey(hash);
@@ -76,7 +85,7 @@ export function createAuthenticator(service: Service, { adminKey, requestsPerSec
     const secret = BEARER.exec(authorization ?? '')?.[1];
     if (secret === undefined) throw new Refusal('UNAUTHENTICATED', 'Send an API key as "Authorization: Bearer KEY".');
     const holder = await holderOf(secret);
-    if (!holder) throw new Refusal('UNAUTHENTICATED', 'The key or token is unknown, revoked or expired.');
+    if (!holder) throw notAccepted();
     countRequest(holder.principal.actor, holder.perSecond);
     return holder.principal;
   };

@@ -27,6 +27,9 @@ const CACHE = { max: 500, maxSize: 256 * 1024 };
 /** Compiling costs as much as some dozens of runs, and a text with its values written in is never seen twice. */
 export const RUNS_BEFORE_COMPILING = 20;
 
+/** graphql-js scans the text anew for each node that an error names, and one error can name thousands. */
+const LOCATED_CHARACTERS = 4096;
+
 /** A query text that is valid and within the limits. */
 export interface Prepared {
   document: DocumentNode;
@@ -52,7 +55,7 @@ function read(schema: GraphQLSchema, query: string): Prepared | PublicError[] {
   let document: DocumentNode;
   try {
     checkQuerySize(query);
-    document = parse(query);
+    document = parse(query, { noLocation: query.length > LOCATED_CHARACTERS });
   } catch (error) {
     if (!(error instanceof GraphQLError)) throw error;
     return [new PublicError('GRAPHQL_PARSE_FAILED', withoutValue(error.message), error)];
@@ -105,7 +108,8 @@ export function createExecutor(schema: GraphQLSchema, logger: Logger): Executor 
     select({ document, fragments }, name, given) {
       const definition = getOperationAST(document, name);
       if (!definition) throw new PublicError('BAD_REQUEST', "operationName must name one of the query's operations.");
-      const variables = given ?? {};
+      // Without a prototype, a variable named $constructor is absent unless it is given.
+      const variables: Variables = Object.assign(Object.create(null), given);
       checkCost(schema, definition, fragments, variables);
       checkLists(definition, variables);
       return { document, fragments, definition, variables };

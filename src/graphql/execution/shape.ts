@@ -16,12 +16,13 @@ function refuse(excess: string): never {
 
 /**
  * Bounds a document as it is with its fragments written out. It runs before validation, whose time grows with the square
- * of a field's repeats, and it stops at the first excess, so fragments that multiply each other cost nothing.
+ * of a field's repeats and of the fragments, and it stops at the first excess, so fragments that multiply cost nothing.
  */
 export function checkShape(document: DocumentNode, fragments: Fragments): void {
   const repeats = new Map<string, number>();
   const reached = new Set<unknown>();
   const entered = new Set<string>();
+  const named = new Set<string>();
   let selections = 0;
   let aliases = 0;
 
@@ -43,6 +44,7 @@ export function checkShape(document: DocumentNode, fragments: Fragments): void {
 
   /** Validation reports a cycle or an unknown name. */
   function spread(name: string, path: string, depth: number): void {
+    if (named.add(name).size > LIMITS.queryFragments) refuse(`uses more than ${LIMITS.queryFragments} fragments`);
     const fragment = fragments.get(name);
     if (!fragment || entered.has(name)) return;
     reached.add(fragment);

@@ -1,19 +1,13 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { LIMITS } from '../../domain/limits';
 import { RecipientInput } from '../../domain/profile';
-import { refusalOf } from '../../domain/refusal';
 import { Source, SourceRow } from './columns';
 import { Context } from './fields';
-import { createRowReader, Entry, SuppressionInput } from './rows';
+import { createRowReader, Entry, Rejection, SuppressionInput } from './rows';
 
 const CHUNK_ROWS = 500;
 /** Keeps chunks of very wide rows small. */
 const CHUNK_BYTES = 1024 * 1024;
-
-interface Rejection {
-  code: string;
-  message: string;
-}
 
 export interface WriteResult {
   upserted: number;
@@ -24,13 +18,14 @@ export interface WriteResult {
 export interface ImportTarget {
   /** Omitted fields and attributes stay, null clears, nobody is opted back in. Rows with one id apply in order. */
   upsert(rows: RecipientInput[], dryRun: boolean): Promise<WriteResult>;
+  /** Takes only the opt-outs of each row. */
+  optOut(rows: RecipientInput[], dryRun: boolean): Promise<WriteResult>;
   suppress(rows: SuppressionInput[], dryRun: boolean): Promise<WriteResult>;
   categoryIds: string[];
 }
 
 interface Row extends Entry {
   line: number;
-  rejection?: Rejection;
 }
 
 export interface ChunkResult {
@@ -45,12 +40,8 @@ async function* chunksOf(source: Source, context: Context, bytesRead: () => numb
 
   function toRow(row: SourceRow): Row {
     if ('problem' in row) return { line: row.line, suppressions: [], rejection: row.problem };
-    try {
-      const { recipient, suppressions } = readEntry(row.columns, row.cells);
-      return { line: row.line, recipient, suppressions };
-    } catch (error) {
-      return { line: row.line, suppressions: [], rejection: refusalOf(error) };
-    }
+    const { recipient, suppressions, rejection } = readEntry(row.columns, row.cells);
+    return { line: row.line, recipient, suppressions, rejection };
   }
 
   let chunk: Row[] = [];
@@ -87,6 +78,10 @@ async function writeChunk(chunk: Row[], target: ImportTarget, dryRun: boolean): 
     const { rejected } = await target.upsert(inputs, dryRun);
     for (const rejection of rejected) people[rejection.index].rejection = rejection;
   }
+
+  // The stored profile of a rejected row may well be sendable.
+  const unwilling = chunk.flatMap(({ recipient, rejection }) => (rejection && recipient?.optOuts ? recipient : []));
+  if (unwilling.length > 0) await target.optOut(unwilling, dryRun);
 
   return {
     rows: chunk.length,

@@ -19,10 +19,17 @@ export interface SuppressionInput {
   note?: string;
 }
 
+export interface Rejection {
+  code: string;
+  message: string;
+}
+
 /** What one row asks to be stored. */
 export interface Entry {
   recipient?: RecipientInput;
   suppressions: SuppressionInput[];
+  /** With it, only the opt-outs and suppressions are stored. */
+  rejection?: Rejection;
 }
 
 interface Draft {
@@ -119,13 +126,13 @@ function recipientEntry({ texts, attributes, optOuts, suppressed }: Draft, optio
   const covers = (wanted: { channel?: Channel }, { channel }: SuppressionInput): boolean =>
     (wanted.channel ?? channel) === channel;
   // The stored profile may have an address that this row leaves out, and it would stay sendable.
-  if (!suppressed.every((wanted) => addresses.some((address) => covers(wanted, address)))) {
-    throw invalid('The row is marked as suppressed, but lacks the address to suppress.');
-  }
+  const rejection = suppressed.every((wanted) => addresses.some((address) => covers(wanted, address)))
+    ? undefined
+    : invalid('The row is marked as suppressed, but lacks the address to suppress.');
   const suppressions = addresses
     .filter((address) => suppressed.some((wanted) => covers(wanted, address)))
     .map((address) => ({ ...address, note: evidenceSource(options) }));
-  return { recipient, suppressions };
+  return { recipient, suppressions, rejection };
 }
 
 function suppressionEntry({ texts }: Draft, options: ImportOptions): Entry {
@@ -142,13 +149,14 @@ function suppressionEntry({ texts }: Draft, options: ImportOptions): Entry {
   return { suppressions: addresses.map((address) => ({ ...address, note })) };
 }
 
-/** Makes the reader of one import's rows, which refuses a row if any cell of it is not understood. */
+/** Makes the reader of one import's rows, which rejects a row if any cell of it is not understood. */
 export function createRowReader(context: Context): (columns: Column[], cells: unknown[]) => Entry {
   const { options, categoryIds } = context;
   const optOutsOfAll = readOptOuts(options.optOut, options, categoryIds);
 
   return (columns, cells) => {
     const draft: Draft = { texts: {}, attributes: [], optOuts: [...optOutsOfAll], suppressed: [] };
+    let rejection: Rejection | undefined;
     columns.forEach(({ header, field }, index) => {
       const cell = cells[index];
       const value = typeof cell === 'string' ? cell.trim() : cell;
@@ -157,9 +165,14 @@ export function createRowReader(context: Context): (columns: Column[], cells: un
         readCell(draft, field, value, context);
       } catch (error) {
         const { code, message } = refusalOf(error);
-        throw new Refusal(code, `Column ${quote(header)}: ${message}`);
+        rejection ??= { code, message: `Column ${quote(header)}: ${message}` };
       }
     });
-    return options.suppressions ? suppressionEntry(draft, options) : recipientEntry(draft, options);
+    try {
+      const entry = options.suppressions ? suppressionEntry(draft, options) : recipientEntry(draft, options);
+      return rejection ? { ...entry, rejection } : entry;
+    } catch (error) {
+      return { suppressions: [], rejection: rejection ?? refusalOf(error) };
+    }
   };
 }

@@ -1,4 +1,4 @@
-import { withDeadline } from '../../platform/log/deadline';
+import { withDeadline } from '../../platform/deadline';
 import { Position } from '../../platform/log/event-log';
 import { PROJECTIONS } from '../../projections/all';
 import { readCheckpoints } from '../../projections/checkpoints';

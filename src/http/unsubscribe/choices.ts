@@ -1,5 +1,5 @@
 import { Category } from '../../domain/category';
-import { blockedBy, Choice, Consent, sameScope, Scope } from '../../domain/consent';
+import { blockedBy, Consent, sameScope, Scope } from '../../domain/consent';
 
 const ALL_EMAIL: Scope = { category: null, channel: 'EMAIL' };
 const OWN_OPT_OUT = 'OPTED_OUT_CATEGORY_CHANNEL';
@@ -28,9 +28,15 @@ function stoppedByEmail(consent: Consent, category: string | null): boolean {
   return consent.choices.some((made) => !made.enabled && sameScope(made, { category, channel: 'EMAIL' }));
 }
 
+/** Resuming counts as an opt-in, so it needs one that stands, or the email that came on the strength of one. */
+function lacksOptIn(consent: Consent, category: Category, linkedId: string): boolean {
+  const given = { ...consent, choices: consent.choices.filter(({ enabled }) => enabled) };
+  return category.id !== linkedId && blockedBy(given, category, 'EMAIL') !== undefined;
+}
+
 /** A link can be forwarded, so resuming only takes back an opt-out from email. It reaches no other channel. */
-export function choicesFor(consent: Consent, { category, enabled }: Wish): Choice[] {
-  return enabled && !stoppedByEmail(consent, category) ? [] : [{ category, channel: 'EMAIL', enabled }];
+export function mayResume(consent: Consent, category: Category | undefined, linkedId: string): boolean {
+  return stoppedByEmail(consent, category?.id ?? null) && !(category && lacksOptIn(consent, category, linkedId));
 }
 
 export interface Topic {
@@ -56,7 +62,12 @@ export function standingOf(consent: Consent, categories: Iterable<Category>, lin
   const withoutAll = { ...consent, choices: consent.choices.filter((made) => !sameScope(made, ALL_EMAIL)) };
   const topics = optional.map((category): Topic => {
     const reason = blockedBy(consent, category, 'EMAIL');
-    return { id: category.id, name: category.name, blockedBy: reason, canResume: reason === OWN_OPT_OUT };
+    return {
+      id: category.id,
+      name: category.name,
+      blockedBy: reason,
+      canResume: reason === OWN_OPT_OUT && mayResume(consent, category, linkedId),
+    };
   });
   return {
     linked: topics.find(({ id }) => id === linkedId),

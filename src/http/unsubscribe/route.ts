@@ -1,13 +1,14 @@
 import { IncomingMessage } from 'node:http';
 import { chooseByLink } from '../../commands/recipients';
-import { Consent, NO_CHOICES } from '../../domain/consent';
+import { categoryNamed } from '../../domain/category';
+import { Choice, Consent, NO_CHOICES } from '../../domain/consent';
 import { LIMITS } from '../../domain/limits';
 import { readUnsubscribeToken, Subscription, UNSUBSCRIBE_PATH } from '../../platform/keys/unsubscribe-token';
 import { findRecipients } from '../../projections/recipients/queries';
 import { Service } from '../../projections/service';
 import { findSuppressions } from '../../projections/suppressions';
 import { failureOf, readBody, Route, send } from '../respond';
-import { choicesFor, readWish, standingOf } from './choices';
+import { mayResume, readWish, standingOf } from './choices';
 
 async function emailConsentOf(service: Service, id: string): Promise<{ consent: Consent; suppressed: boolean }> {
   const recipient = (await findRecipients(service, [id])).get(id);
@@ -22,9 +23,13 @@ async function change(
   { recipientId, category }: Subscription,
 ): Promise<void> {
   const wish = readWish((await readBody(request, LIMITS.unsubscribeBodyBytes)).toString());
-  const { consent } = wish?.enabled ? await emailConsentOf(service, recipientId) : { consent: NO_CHOICES };
-  const choices = choicesFor(consent, wish ?? { category, enabled: false });
-  await chooseByLink(service, recipientId, choices, wish ? 'unsubscribe page' : 'one-click unsubscribe');
+  if (wish?.enabled) {
+    const [{ categories }, { consent }] = await Promise.all([service.catalog(), emailConsentOf(service, recipientId)]);
+    const wanted = wish.category === null ? undefined : categoryNamed(categories, wish.category, 'resume');
+    if (!mayResume(consent, wanted, category)) return;
+  }
+  const choice: Choice = { category, enabled: false, ...wish, channel: 'EMAIL' };
+  await chooseByLink(service, recipientId, choice, wish ? 'unsubscribe page' : 'one-click unsubscribe');
 }
 
 /** Mail scanners follow links, so only a POST changes anything; RFC 8058 forbids answering it with a redirect. */
@@ -49,7 +54,7 @@ export function unsubscribeRoute(service: Service): Route {
     } catch (error) {
       const { status, code } = failureOf(error, service.logger);
       if (code === 'OPT_OUT_NOT_ALLOWED') show(status, noticePage('essential'));
-      else show(status, noticePage(status >= 500 ? 'unavailable' : 'unreadable'));
+      else show(status, noticePage(status >= 500 || status === 429 ? 'unavailable' : 'unreadable'));
     }
   };
 }

@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { AMQPError, Connection, Publisher } from 'rabbitmq-client';
 import { pause } from '../clock';
-import { withDeadline } from '../log/deadline';
+import { withDeadline } from '../deadline';
 import { Logger } from '../logger';
 import { UNREADABLE_QUEUE } from './broker';
 

@@ -1,7 +1,7 @@
 import { setMaxListeners } from 'node:events';
 import { ConsumerStatus } from 'rabbitmq-client';
 import { Refusal } from '../../domain/refusal';
-import { withDeadline } from '../log/deadline';
+import { withDeadline } from '../deadline';
 import { Logger } from '../logger';
 import { Broker, Consumer, Consumption, UNREADABLE_QUEUE, UnreadableMessage } from './broker';
 import { handleMessage } from './handling';

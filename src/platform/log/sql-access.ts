@@ -1,5 +1,5 @@
 import { Refusal } from '../../domain/refusal';
-import { withDeadline } from './deadline';
+import { withDeadline } from '../deadline';
 import { ConnectionLost, isUnavailable } from '../sql/errors';
 import { Position, START, StoredEvent } from './event-log';
 import { EventRow } from './log-tables';
@@ -31,11 +31,6 @@ export function requireOffset(position: Position): number {
 export function toStoredEvent(row: EventRow): StoredEvent {
   const { id, type, schema_version: schemaVersion, at, actor, stream, revision } = row;
   return { id, type, schemaVersion, at, actor, data: JSON.parse(row.data), stream, revision };
-}
-
-/** Text with a NUL or half a surrogate pair would fail a shared query, or come back changed. */
-export function isStorable(text: string): boolean {
-  return !/[\0\p{Surrogate}]/u.test(text);
 }
 
 /** Turns an outage, or a database that does not answer, into the refusal `UNAVAILABLE`. */

@@ -1,9 +1,10 @@
 import { sql } from 'kysely';
+import { isStorable } from '../../domain/checks';
 import { Refusal } from '../../domain/refusal';
 import { Dialect, Sql } from '../sql/database';
 import { Append, AppendResult, MAX_APPEND_BYTES } from './event-log';
 import { insertExpected, NEW_EVENT_COLUMNS, NewEventRow } from './log-tables';
-import { isStorable, toPosition } from './sql-access';
+import { toPosition } from './sql-access';
 
 /** An append as rows, whose positions count from its own start. */
 export interface EncodedAppend {

@@ -1,19 +1,11 @@
 import { setMaxListeners } from 'node:events';
 import { sql } from 'kysely';
+import { isStorable } from '../../domain/checks';
 import { coalesce } from '../coalesce';
 import { Dialect, Sql } from '../sql/database';
 import { AppendResult, EventLog, NO_STREAM, StoredEvent } from './event-log';
 import { EventRow } from './log-tables';
-import {
-  APPENDED_TOPIC,
-  causeOf,
-  isStorable,
-  reach,
-  requireOffset,
-  toOffset,
-  toPosition,
-  toStoredEvent,
-} from './sql-access';
+import { APPENDED_TOPIC, causeOf, reach, requireOffset, toOffset, toPosition, toStoredEvent } from './sql-access';
 import { commitGroup, encodeAppend, EncodedAppend } from './sql-commit';
 import { followSqlLog, SqlLogOptions } from './sql-follow';
 import { createWriter, Writer } from './sql-writer';

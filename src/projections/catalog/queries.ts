@@ -74,6 +74,12 @@ export async function listTemplates(
   );
 }
 
+/** Those whose latest version has this layout, archived or not. */
+export async function templatesWithLayout({ database }: Platform, layoutId: string): Promise<StoredTemplate[]> {
+  const all = await searchTemplates(database.bulk, { includeArchived: true, limit: Number.MAX_SAFE_INTEGER });
+  return all.filter(({ layout }) => layout?.id === layoutId);
+}
+
 export async function listLayouts({ database }: Platform, id?: string): Promise<Layout[]> {
   const all = database.urgent.selectFrom('layouts').select('definition').orderBy('id');
   const rows = await (id === undefined ? all : all.where('id', '=', id)).execute();

@@ -8,7 +8,7 @@ import { DigestMemberRow } from '../../platform/sql/tables';
 import { bulkWriter } from '../../platform/sql/writes';
 import { Entry } from './ledger';
 
-export const MAX_DIGEST_MEMBERS = 5000;
+const MAX_DIGEST_MEMBERS = 5000;
 
 const memberRows = bulkWriter('digest_members', ['notification_id'], {
   notification_id: 'text',

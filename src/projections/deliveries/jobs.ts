@@ -68,7 +68,7 @@ export function jobsOfCampaign({ database }: Platform, campaignId: string): Prom
   return selectJobs(database.bulk, raw`campaign_id = ${campaignId}`);
 }
 
-export function viewOfJob({ job, progress, settledAt }: JobState, now: Instant): JobView {
+function viewOfJob({ job, progress, settledAt }: JobState, now: Instant): JobView {
   const { id, campaignId, launchedAt, launchedBy, pauseReason } = job;
   const { estimatedRecipients, templateId, templateVersion, channels, priority, startsAt } = job.plan;
   return {

@@ -71,7 +71,7 @@ const DELIVERY_STATE = {
 const newDeliveries = bulkWriter('deliveries', ['batch', 'item'], { ...DELIVERY_STATE, recipient_id: 'text' });
 const deliveryStates = bulkWriter('deliveries', ['batch', 'item'], DELIVERY_STATE);
 
-export function deliveryOfRow(row: DeliveryRow): Delivery {
+function deliveryOfRow(row: DeliveryRow): Delivery {
   const { outcome, reason, provider, attempts, receipt } = row;
   return {
     outcome,

@@ -155,7 +155,7 @@ export function deadLetterGroups(platform: Platform, filter: DeadLetterFilter): 
 const visibleDueAt = (status: NotificationStatus, dueAt: Instant | null): Instant | null =>
   status === 'DEFERRED' || status === 'DIGESTED' ? dueAt : null;
 
-export function notificationOfRow(row: NotificationRow): Notification {
+function notificationOfRow(row: NotificationRow): Notification {
   return { ...row, id: notificationId(row.batchId, row.item), dueAt: visibleDueAt(row.status, row.dueAt) };
 }
 
@@ -168,8 +168,8 @@ export async function listNotifications(
   return connection(rows, paging, ({ batch, item }) => [batch, item], notificationOfRow);
 }
 
-export function foldBatch(events: readonly Recorded<BatchEvent>[], from?: Batch): Batch | undefined {
-  return events.reduce((batch, { event, at }) => evolveBatch(batch, event, at), from);
+export function foldBatch(events: readonly Recorded<BatchEvent>[]): Batch | undefined {
+  return events.reduce<Batch | undefined>((batch, { event, at }) => evolveBatch(batch, event, at), undefined);
 }
 
 /** Read from the log, so that a send is found as soon as it is acknowledged. Only its receipt comes from the read model. */

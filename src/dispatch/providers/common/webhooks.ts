@@ -1,5 +1,6 @@
 import { createHash, timingSafeEqual } from 'node:crypto';
 import { z } from 'zod';
+import { LIMITS } from '../../../domain/limits';
 import { Receipt } from '../../../domain/message';
 import { Refusal } from '../../../domain/refusal';
 import { Instant } from '../../../domain/vocabulary';
@@ -40,6 +41,13 @@ export function webhookJson<T>(json: Buffer | string, schema: z.ZodType<T, z.Zod
   const value = readJson(json, schema);
   if (value === undefined) throw new Refusal('INVALID_INPUT', `The webhook's body is not ${what}.`);
   return value;
+}
+
+/** For a body that holds its own signature: anyone can have it parsed, so it must be small. */
+export function envelopeJson<T>(body: Buffer, schema: z.ZodType<T, z.ZodTypeDef, unknown>, what: string): T {
+  if (body.length > LIMITS.webhookEnvelopeBytes)
+    throw new Refusal('LIMIT_EXCEEDED', `The body is over the limit of ${LIMITS.webhookEnvelopeBytes} bytes.`);
+  return webhookJson(body, schema, what);
 }
 
 /** Skips events of another shape, so that an odd one does not lose the rest. */
