@@ -42,7 +42,11 @@ module.exports = {
       files: ['src/domain/**'],
       rules: {
         'no-restricted-globals': ['error', 'process', 'setTimeout', 'setInterval', 'performance'],
-        'no-restricted-properties': ['error', { object: 'Date', property: 'now' }, { object: 'Math', property: 'random' }],
+        'no-restricted-properties': [
+          'error',
+          { object: 'Date', property: 'now' },
+          { object: 'Math', property: 'random' },
+        ],
       },
     },
     { files: ['console/src/**'], env: { browser: true }, extends: ['plugin:react-hooks/recommended'] },
