@@ -8,7 +8,7 @@ export default defineConfig({
     globalSetup: ['test/support/services-setup.ts'],
     testTimeout: 90_000,
     hookTimeout: 120_000,
-    minThreads: 1,
-    maxThreads: 2,
+    minThreads: 3,
+    maxThreads: 3,
   },
 });
