@@ -4,4 +4,4 @@ import { setFlagsFromString } from 'node:v8';
 process.env.NODE_ENV ||= 'production';
 
 // On a large machine V8 lets garbage reach four times the live heap before it collects.
-setFlagsFromString('--heap-growing-percent=50');
+setFlagsFromString('--heap-growing-percent=100');

@@ -8,6 +8,7 @@ import { Refusal, refusalOf } from '../domain/refusal';
 import { checkVariables } from '../domain/rendering/variables';
 import { Template } from '../domain/template';
 import { Channel, Instant, Priority, SECOND_MS } from '../domain/vocabulary';
+import { createAdmission } from '../platform/admission';
 import { coalesce } from '../platform/coalesce';
 import { readStream } from '../platform/journal';
 import { randomId } from '../platform/random';
@@ -137,25 +138,26 @@ export async function sendNotification(service: Service, input: SendInput, calle
   throw new Refusal('IDEMPOTENCY_CONFLICT', 'idempotencyKey was used for this recipient and channel with other input.');
 }
 
+/** Lists beyond this wait their turn, which keeps memory flat and leaves few sends ahead of a single one. */
+const LISTED_SENDS_AT_ONCE = 500;
+const admitList = perService(() => createAdmission(LISTED_SENDS_AT_ONCE));
+
 export function sendNotifications(
   service: Service,
   inputs: readonly SendInput[],
   caller: Caller,
 ): Promise<SendResult[]> {
   checkCount(inputs, 'input');
-  async function sendOne(input: SendInput, index: number): Promise<SendReceipt> {
-    checkJson(input, `input[${index}]`, -4);
-    return sendNotification(service, input, caller);
+  async function sendOne(input: SendInput, index: number): Promise<SendResult> {
+    try {
+      checkJson(input, `input[${index}]`, -4);
+      return { receipt: await sendNotification(service, input, caller) };
+    } catch (error) {
+      // The others may have been accepted, so even a fault of ours is reported for this one alone.
+      return { rejection: rejection(index, error instanceof Refusal ? error : unexpected(service, error)) };
+    }
   }
-  return Promise.all(
-    inputs.map((input, index) =>
-      sendOne(input, index).then(
-        (receipt) => ({ receipt }),
-        // The others may have been accepted, so even a fault of ours is reported for this one alone.
-        (error) => ({ rejection: rejection(index, error instanceof Refusal ? error : unexpected(service, error)) }),
-      ),
-    ),
-  );
+  return admitList(service)(inputs.length, () => Promise.all(inputs.map(sendOne)));
 }
 
 function unexpected({ logger }: Service, err: unknown): Refusal {

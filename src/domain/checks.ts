@@ -52,9 +52,9 @@ export function checkJson(value: unknown, field: string, depth = 0): asserts val
     );
   }
   if (typeof value !== 'object' || value === null) return;
-  for (const [key, inner] of Object.entries(value)) {
+  for (const key of Object.keys(value)) {
     checkJson(key, field, depth);
-    checkJson(inner, field, depth + 1);
+    checkJson((value as JsonObject)[key], field, depth + 1);
   }
 }
 

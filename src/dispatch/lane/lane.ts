@@ -1,6 +1,7 @@
 import { providerHold } from '../../domain/operations';
 import { Refusal } from '../../domain/refusal';
 import { Lane, laneName, SECOND_MS } from '../../domain/vocabulary';
+import { createAdmission } from '../../platform/admission';
 import { pause, untilAborted } from '../../platform/clock';
 import { getOrCreate } from '../../platform/collections';
 import { isUnavailable } from '../../platform/sql/errors';
@@ -19,6 +20,8 @@ import { WorkQueue } from './work-queue';
 
 /** Queue messages in hand at once. An urgent one is often a single send, and a bulk one is 500. */
 const PREFETCH = { urgent: 300, bulk: 64 };
+/** Batches open at once, unless the providers can take more. It bounds memory when queue messages name many each. */
+const OPEN_BATCHES = 1000;
 const SORTING_STEP = 500;
 const OUTAGE_PAUSE_MS = 250;
 
@@ -45,6 +48,7 @@ export async function runLane(
   const selective = isSelective(outlets);
   const open = new Map<string, OpenBatch>();
   const [together, alone] = [new Map<Outlet | undefined, Line>(), new Map<Outlet | undefined, Line>()];
+  const admit = createAdmission(Math.max(OPEN_BATCHES, ...outlets.map(({ entry }) => 2 * entry.concurrency)));
   let catalog: Catalog;
 
   function enqueue(work: Work, outlet?: Outlet): void {
@@ -148,8 +152,7 @@ export async function runLane(
     });
   }
 
-  async function handle(message: unknown): Promise<void> {
-    const { batches, recheck = false } = readMessage(laneMessage, message);
+  async function workOn(batches: string[], recheck: boolean): Promise<void> {
     const current = service.catalog(bulk).then((read) => (catalog ??= read) && read);
     current.catch(() => undefined);
     let outage: unknown;
@@ -166,6 +169,11 @@ export async function runLane(
     });
     await Promise.all(working);
     if (outage) throw outage;
+  }
+
+  async function handle(message: unknown): Promise<void> {
+    const { batches, recheck = false } = readMessage(laneMessage, message);
+    await admit(batches.length, async () => (signal.aborted ? undefined : workOn(batches, recheck)));
     if (signal.aborted) throw new Refusal('UNAVAILABLE', 'This process is stopping, and leaves the rest to another.');
   }
 

@@ -39,8 +39,11 @@ export function createKeyring({ dialect, urgent, bulk }: Database, root: RootKey
   async function findAll(sql: Sql, ids: readonly string[]): Promise<Map<string, Seal>> {
     if (ids.length === 0) return new Map();
     const rows = await sql.selectFrom('recipient_keys').selectAll().where(dialect.isIn('recipient_id', ids)).execute();
-    const unwrap = (wrapped: string): Buffer => unwrapper.update(Buffer.alloc(KEY_BYTES, wrapped, 'base64url'));
-    return new Map(rows.map(({ recipient_id, tag, wrapped }) => [recipient_id, createSeal(tag, unwrap(wrapped))]));
+    const wrapped = Buffer.alloc(rows.length * KEY_BYTES);
+    rows.forEach((row, index) => wrapped.write(row.wrapped, index * KEY_BYTES, KEY_BYTES, 'base64url'));
+    const keys = unwrapper.update(wrapped);
+    const keyAt = (index: number): Buffer => keys.subarray(index * KEY_BYTES, (index + 1) * KEY_BYTES);
+    return new Map(rows.map(({ recipient_id, tag }, index) => [recipient_id, createSeal(tag, keyAt(index))]));
   }
 
   async function obtainAll(sql: Sql, ids: readonly string[]): Promise<Map<string, Seal>> {
