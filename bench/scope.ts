@@ -6,6 +6,7 @@ import { join } from 'node:path';
 
 const ROOT = join(__dirname, '..');
 const STOP_TIMEOUT_MS = 30_000;
+const SHOWN_WARNINGS = 3;
 const KEPT_OUTPUT_CHARACTERS = 4000;
 
 type Cleanup = () => unknown;
@@ -68,12 +69,12 @@ export function startProcess(scope: Scope, name: string, [program, ...args]: str
     detached: true,
     stdio: ['ignore', 'pipe', 'pipe', options.ipc ? 'ipc' : 'ignore'],
   });
-  let [output, stopping] = ['', false];
+  let [output, stopping, warnings] = ['', false, 0];
   for (const stream of [child.stdout!, child.stderr!]) {
     stream.setEncoding('utf8').on('data', (text: string) => {
       output = (output + text).slice(-KEPT_OUTPUT_CHARACTERS);
       for (const line of text.match(/^.*"level":("(warn|error|fatal)"|[456]0).*$/gm) ?? []) {
-        console.error(`  ${name} logged ${line.slice(0, 500)}`);
+        if ((warnings += 1) <= SHOWN_WARNINGS) console.error(`  ${name} logged ${line.slice(0, 200)}`);
       }
     });
   }
