@@ -15,7 +15,7 @@ import { randomId } from '../platform/random';
 import { createRateLimiter } from '../platform/rate-limit';
 import { Catalog } from '../projections/catalog/snapshot';
 import { footerFor, TEST_RECIPIENT } from '../projections/drafts';
-import { listedAmong } from '../projections/recipients/queries';
+import { findListings } from '../projections/recipients/queries';
 import { perService, Service } from '../projections/service';
 import { Caller, checkRemit } from './caller';
 import { begin, rejection, Rejection } from './execute';
@@ -44,12 +44,7 @@ export interface SendResult {
   rejection?: Rejection;
 }
 
-const isListed = perService((service) =>
-  coalesce(async (ids: string[]) => {
-    const listed = await listedAmong(service, ids);
-    return ids.map((id) => listed.has(id));
-  }),
-);
+const listingOf = perService((service) => coalesce((ids: string[]) => findListings(service, ids)));
 
 /** Refuses a channel on which the template could never go out. */
 export function checkChannel({ setup }: Service, catalog: Catalog, template: Template, channel: Channel): void {
@@ -78,15 +73,14 @@ async function decideSend(service: Service, input: SendInput, caller: Caller, te
   const { recipientId, channel, maxAgeSeconds } = input;
   const to = input.to == null ? undefined : normaliseAddress(channel, input.to, 'to');
   const mustExist = test ? recipientId !== TEST_RECIPIENT : to === undefined;
-  const [catalog, listed, found] = await Promise.all([
+  const [catalog, listing] = await Promise.all([
     service.catalog(),
-    !mustExist || isListed(service)(recipientId),
-    input.variables == null ? undefined : service.keyring.find(recipientId),
+    mustExist ? listingOf(service)(recipientId) : undefined,
   ]);
   const template = await usableTemplate(catalog, input.templateId);
   checkRemit(caller, categoryNamed(catalog.categories, template.category, 'category'));
   checkChannel(service, catalog, template, channel);
-  if (!listed) throw unknownRecipient(recipientId);
+  if (listing?.listed === false) throw unknownRecipient(recipientId);
   const variables = checkVariables(template, input.variables);
 
   const now = service.clock.now();
@@ -104,7 +98,7 @@ async function decideSend(service: Service, input: SendInput, caller: Caller, te
     recipients: [recipientId],
     sendAt,
     expiresAt: maxAgeMs && (sendAt ?? now) + maxAgeMs,
-    sealed: payload && (found ?? (await service.keyring.obtain(recipientId))).seal(payload),
+    sealed: payload && (listing?.seal ?? (await service.keyring.obtain(recipientId))).seal(payload),
     toHash: to && service.keyring.addressHash(channel, to),
     test,
   };

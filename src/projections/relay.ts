@@ -17,6 +17,9 @@ export const relay: Follower = { name: 'relay', types: ['Queued', 'JobLaunched',
 
 const MAX_UNCONFIRMED_PAGES = 200;
 const CHECKPOINT_EVERY_MS = 200;
+/** Under a flood of single sends, a short rest lets far more of them share each queue message and each query after it. */
+const FLOOD = { fromEvents: 10, restMs: 20 };
+const PAGE_EVENTS = 1000;
 
 async function publish({ broker }: Platform, events: Recorded<Queued | CampaignEvent | Retired>[]): Promise<void> {
   const batches: BatchPointer[] = [];
@@ -74,6 +77,7 @@ export function runRelay(platform: Platform, signal: AbortSignal): Promise<void>
       for await (const { events, through } of log.follow({
         types: relay.types,
         after: checkpoint.position,
+        maxEvents: PAGE_EVENTS,
         signal: run.signal,
       })) {
         const published = publish(
@@ -85,6 +89,7 @@ export function runRelay(platform: Platform, signal: AbortSignal): Promise<void>
         trailing ??= trail().catch(fail);
         if (unconfirmed.length >= MAX_UNCONFIRMED_PAGES)
           await unconfirmed[unconfirmed.length - MAX_UNCONFIRMED_PAGES].published;
+        if (events.length >= FLOOD.fromEvents && events.length < PAGE_EVENTS) await pause(FLOOD.restMs, run.signal);
       }
     } finally {
       run.abort();

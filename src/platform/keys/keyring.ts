@@ -4,9 +4,12 @@ import { Channel } from '../../domain/vocabulary';
 import { coalesce } from '../coalesce';
 import { pooledRandomBytes } from '../random';
 import { Database, Sql } from '../sql/database';
+import { Tables } from '../sql/tables';
 import { bulkWriter } from '../sql/writes';
 import { RootKeys } from './root-keys';
 import { createSeal, KEY_BYTES, Seal } from './seal';
+
+export type KeyRow = Tables['recipient_keys'];
 
 export interface Keyring {
   /** A keyed hash of 132 bits, in 22 characters of base64url. */
@@ -18,6 +21,8 @@ export interface Keyring {
   /** Keys are never cached, so an erasure holds in every process at once. */
   find(recipientId: string): Promise<Seal | undefined>;
   findAll(sql: Sql, recipientIds: readonly string[]): Promise<Map<string, Seal>>;
+  /** For a query that joins the key table, which saves one of its own. */
+  unwrap(rows: readonly KeyRow[]): Map<string, Seal>;
   /** Makes the key if need be, and commits it before giving it out. */
   obtain(recipientId: string, bulk?: boolean): Promise<Seal>;
   destroy(sql: Sql, recipientId: string, tag: string): Promise<void>;
@@ -36,14 +41,19 @@ export function createKeyring({ dialect, urgent, bulk }: Database, root: RootKey
     return createHmac('sha256', hashingKey).update(`${purpose}\n${text}`).digest('base64url').slice(0, 22);
   }
 
-  async function findAll(sql: Sql, ids: readonly string[]): Promise<Map<string, Seal>> {
-    if (ids.length === 0) return new Map();
-    const rows = await sql.selectFrom('recipient_keys').selectAll().where(dialect.isIn('recipient_id', ids)).execute();
+  function unwrap(rows: readonly KeyRow[]): Map<string, Seal> {
     const wrapped = Buffer.alloc(rows.length * KEY_BYTES);
     rows.forEach((row, index) => wrapped.write(row.wrapped, index * KEY_BYTES, KEY_BYTES, 'base64url'));
     const keys = unwrapper.update(wrapped);
     const keyAt = (index: number): Buffer => keys.subarray(index * KEY_BYTES, (index + 1) * KEY_BYTES);
     return new Map(rows.map(({ recipient_id, tag }, index) => [recipient_id, createSeal(tag, keyAt(index))]));
+  }
+
+  async function findAll(sql: Sql, ids: readonly string[]): Promise<Map<string, Seal>> {
+    if (ids.length === 0) return new Map();
+    return unwrap(
+      await sql.selectFrom('recipient_keys').selectAll().where(dialect.isIn('recipient_id', ids)).execute(),
+    );
   }
 
   async function obtainAll(sql: Sql, ids: readonly string[]): Promise<Map<string, Seal>> {
@@ -75,6 +85,7 @@ export function createKeyring({ dialect, urgent, bulk }: Database, root: RootKey
     system: createSeal('system', root.sealing),
     find: oneAtATime(findAll, urgent),
     findAll,
+    unwrap,
     obtain: (id, forBulk) => (forBulk ? obtainInBulk(id) : obtainUrgently(id)),
     async destroy(sql, recipientId, tag) {
       await sql.deleteFrom('recipient_keys').where('recipient_id', '=', recipientId).where('tag', '=', tag).execute();

@@ -5,6 +5,8 @@ import { Profile } from '../../domain/profile';
 import { Device } from '../../domain/recipient';
 import { Channel, CHANNELS, Instant } from '../../domain/vocabulary';
 import { groupBy } from '../../platform/collections';
+import { KeyRow } from '../../platform/keys/keyring';
+import { Seal } from '../../platform/keys/seal';
 import { Platform } from '../../platform/platform';
 import { Sql } from '../../platform/sql/database';
 import { RecipientRow } from '../../platform/sql/tables';
@@ -44,9 +46,23 @@ export async function findRecipients(
   return new Map(rows.map((row) => [row.id, viewOfRow(row)]));
 }
 
-export async function listedAmong({ database }: Platform, ids: readonly string[]): Promise<Set<string>> {
-  const query = database.urgent.selectFrom('recipients').select('id').where(database.dialect.isIn('id', ids));
-  return new Set((await query.where('listed', '=', 1).execute()).map(({ id }) => id));
+export interface Listing {
+  listed: boolean;
+  seal?: Seal;
+}
+
+/** For each id in turn, whether it is listed, and if so its key. */
+export async function findListings({ database, keyring }: Platform, ids: readonly string[]): Promise<Listing[]> {
+  const rows = await database.urgent
+    .selectFrom('recipients')
+    .leftJoin('recipient_keys', 'recipient_id', 'id')
+    .select(['id as recipient_id', 'tag', 'wrapped'])
+    .where(database.dialect.isIn('id', ids))
+    .where('listed', '=', 1)
+    .execute();
+  const listed = new Set(rows.map(({ recipient_id }) => recipient_id));
+  const seals = keyring.unwrap(rows.filter((row): row is KeyRow => row.tag !== null));
+  return ids.map((id) => ({ listed: listed.has(id), seal: seals.get(id) }));
 }
 
 /** By recipient, oldest first. */
