@@ -45,6 +45,7 @@ const program = new Command('npm run bench --')
   .option('--baseline-cap <count>', 'the most messages that the baseline sends in html, codes and slow', count, 25_000)
   .option('--cap-all', 'apply that cap to all of its workloads')
   .option('--per-call <count>', 'sends in one call of sendNotifications', count, 100)
+  .option('--concurrency <count>', "for compare, in place of each provider's default", count)
   .option('--idle-seconds <seconds>', 'how long to watch an idle server', positive, 20)
   .option('--stages <stages>', `for growth, any of ${STAGES.join(',')}; import always runs`, listOf(STAGES))
   .action(run);

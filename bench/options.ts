@@ -7,6 +7,7 @@ export interface Options {
   baselineCap: number;
   capAll?: boolean;
   perCall: number;
+  concurrency?: number;
   idleSeconds: number;
   stages?: string[];
 }

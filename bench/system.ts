@@ -16,17 +16,24 @@ export type Kind = typeof KINDS[number];
 const CLI = process.env.BENCH_CLI?.trim().split(/\s+/) ?? [process.execPath, 'bin/tidings.js'];
 const COMMAND_TIMEOUT_MS = 30 * 60_000;
 
+interface ProviderOptions {
+  fcmAndSmtp?: boolean;
+  concurrency?: number;
+}
+
 /** All that a system needs before it starts: empty stores, providers and settings. */
-export async function prepare(scope: Scope, kind: Kind, { fcmAndSmtp = false } = {}) {
+export async function prepare(scope: Scope, kind: Kind, { fcmAndSmtp = false, concurrency }: ProviderOptions = {}) {
   const folder = makeFolder(scope);
   const services = kind === 'embedded' ? undefined : await startServices();
   if (services) scope(services.dispose);
   const simulator = startSimulator(scope);
   const webhookKeys = generateKeyPairSync('ec', { namedCurve: 'P-256' });
   const webhookPublicKey = webhookKeys.publicKey.export({ type: 'spki', format: 'der' }).toString('base64');
-  const providers = (await simulator.start(fcmAndSmtp)).map((entry) =>
-    entry.type === 'sendgrid' ? { ...entry, webhookPublicKey } : entry,
-  );
+  const providers = (await simulator.start(fcmAndSmtp)).map((entry) => ({
+    ...entry,
+    ...(concurrency && { concurrency }),
+    ...(entry.type === 'sendgrid' && { webhookPublicKey }),
+  }));
   const env = {
     ...services?.env,
     // graphql-js and Express are slower without it.
@@ -104,7 +111,7 @@ export async function serve(scope: Scope, site: Awaited<ReturnType<typeof prepar
 export type System = Awaited<ReturnType<typeof serve>>;
 
 /** Runs `work` on a new system that has the templates, and then removes it all. */
-export function withSystem<T>(kind: Kind, options: { fcmAndSmtp?: boolean }, work: (system: System) => Promise<T>) {
+export function withSystem<T>(kind: Kind, options: ProviderOptions, work: (system: System) => Promise<T>) {
   return withScope(async (scope) => {
     const system = await serve(scope, await prepare(scope, kind, options));
     console.log(`\n${kind} (${system.stores})`);

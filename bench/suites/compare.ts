@@ -101,7 +101,7 @@ export async function compare(names: string[], options: Options) {
   for (const kind of KINDS.filter((kind) => options.only?.includes(kind) ?? true)) {
     const plan = planOf(kind, names, options);
     if (plan.length === 0) continue;
-    await withSystem(kind, {}, async (system) => {
+    await withSystem(kind, { concurrency: options.concurrency }, async (system) => {
       await ensureRecipients(system, plan[0].recipients);
       await warmUp(system);
       for (const { name, recipients } of plan) {

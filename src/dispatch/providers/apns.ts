@@ -29,7 +29,6 @@ export const apns = providerType<PushContent>()({
   channel: 'PUSH',
   platform: 'APNS',
   maxBatch: 1,
-  defaultConcurrency: 500,
   fields: {
     teamId: token,
     keyId: token,

@@ -39,7 +39,6 @@ export const fcm = providerType<PushContent>()({
   channel: 'PUSH',
   platform: 'FCM',
   maxBatch: 1,
-  defaultConcurrency: 500,
   fields: { serviceAccount, baseUrl: httpUrl.optional() },
   async create(settings, { clock }) {
     const http = await createHttpClient({ ...settings, baseUrl: settings.baseUrl ?? 'https://fcm.googleapis.com' });

@@ -31,7 +31,6 @@ const FAILURE_KINDS = new Map<unknown, Receipt['kind']>([
 export const mailgun = providerType<EmailContent>()({
   channel: 'EMAIL',
   maxBatch: 1,
-  defaultConcurrency: 500,
   fields: {
     apiKey: token,
     domain: token,

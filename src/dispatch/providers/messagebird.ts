@@ -29,7 +29,6 @@ const replyShape = z.object({
 export const messagebird = providerType<SmsContent>()({
   channel: 'SMS',
   maxBatch: 1,
-  defaultConcurrency: 500,
   fields: {
     accessKey: token,
     from: text,

@@ -19,7 +19,6 @@ const requestsShape = z.array(z.unknown()).or(fieldsShape.transform((report) => 
 export const msg91 = providerType<SmsContent>()({
   channel: 'SMS',
   maxBatch: 1,
-  defaultConcurrency: 500,
   fields: {
     authKey: token,
     templateId: token,

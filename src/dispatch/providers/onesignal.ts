@@ -22,7 +22,6 @@ export const onesignal = providerType<PushContent>()({
   channel: 'PUSH',
   platform: 'ONESIGNAL',
   maxBatch: 1,
-  defaultConcurrency: 500,
   fields: { appId: token, apiKey: token, baseUrl: httpUrl.default('https://onesignal.com') },
   async create(settings, { clock }) {
     const { appId, apiKey } = settings;

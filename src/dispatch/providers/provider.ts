@@ -51,7 +51,8 @@ export interface ProviderType<Shape extends z.ZodRawShape = z.ZodRawShape, C ext
   channel: C['channel'];
   platform?: Platform;
   maxBatch: number;
-  defaultConcurrency: number;
+  /** For a provider that takes many messages a call, or few connections. */
+  defaultConcurrency?: number;
   /** Its own fields in the providers file. */
   fields: Shape;
   create(settings: ProviderSettings & z.infer<z.ZodObject<Shape>>, context: ProviderContext): Promise<Provider<C>>;

@@ -7,6 +7,9 @@ import { PROVIDER_TYPES } from './list';
 import { ProviderEntry, ProviderSettings, ProviderType } from './provider';
 import { sandbox } from './sandbox';
 
+/** It bounds both the rate against a slow provider and what a crash leaves unknown. */
+const DEFAULT_CONCURRENCY = 750;
+
 type Environment = Record<string, string | undefined>;
 
 const SANDBOX = 'sandbox';
@@ -94,7 +97,7 @@ function readEntry(item: unknown, env: Environment): ProviderEntry {
     ...(typeName === SANDBOX && { channel: channelField }),
     ...type.fields,
     ratePerSecond: numeric(z.number().positive()).optional(),
-    concurrency: numeric(z.number().int().min(1).max(10_000)).default(type.defaultConcurrency),
+    concurrency: numeric(z.number().int().min(1).max(10_000)).default(type.defaultConcurrency ?? DEFAULT_CONCURRENCY),
     timeoutMs: numeric(
       z
         .number()

@@ -41,7 +41,6 @@ const recipientShape = z.object({ emailAddress: z.string(), diagnosticCode: loos
 export const ses = providerType<EmailContent>()({
   channel: 'EMAIL',
   maxBatch: 1,
-  defaultConcurrency: 500,
   fields: {
     ...awsFields,
     from: mailbox,

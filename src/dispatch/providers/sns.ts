@@ -9,7 +9,6 @@ import { accountFault, contentFault, outcomeOfStatus, throttled } from './common
 export const sns = providerType<SmsContent>()({
   channel: 'SMS',
   maxBatch: 1,
-  defaultConcurrency: 500,
   fields: { ...awsFields, from: text.optional() },
   async create(settings, { clock }) {
     const { SNSClient, PublishCommand } = await import('@aws-sdk/client-sns');

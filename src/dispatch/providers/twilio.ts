@@ -38,7 +38,6 @@ const errorBody = z.object({ code: z.number(), message: z.string() });
 export const twilio = providerType<SmsContent>()({
   channel: 'SMS',
   maxBatch: 1,
-  defaultConcurrency: 500,
   fields: {
     accountSid: token.refine((sid) => sid.startsWith('AC'), 'must start with AC'),
     authToken: token,

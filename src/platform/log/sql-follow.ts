@@ -7,13 +7,11 @@ import { isUnavailable } from '../sql/errors';
 import { Following, Page, PositionedEvent } from './event-log';
 import { EventRow } from './log-tables';
 import { APPENDED_TOPIC, causeOf, reach, requireOffset, toPosition, toStoredEvent } from './sql-access';
+import { WatchHead } from './sql-head';
 
 /** How much of the log one query looks at. */
 const WINDOW_BYTES = 4 * 1000 * 1000;
 const DEFAULT_MAX_EVENTS = 1000;
-
-/** Only for when a signal is lost. */
-const POLL_MS = 1000;
 const RETRY_MS = 500;
 
 export interface SqlLogOptions {
@@ -58,6 +56,7 @@ async function scan(database: Database, following: Following, after: number): Pr
 export async function* followSqlLog(
   { database, coordination, logger }: SqlLogOptions,
   following: Following,
+  watchHead: WatchHead,
   closed: AbortSignal,
 ): AsyncGenerator<Page> {
   const stops = [following.signal, closed];
@@ -73,12 +72,7 @@ export async function* followSqlLog(
     resume?.();
   }
 
-  async function rest(): Promise<void> {
-    const timer = setTimeout(wake, POLL_MS);
-    await new Promise<void>((resolve) => (resume = resolve));
-    clearTimeout(timer);
-  }
-
+  const unwatch = watchHead((head) => head > after && wake());
   const unlisten = coordination.listen(APPENDED_TOPIC, (payload) => {
     if (!woken && (JSON.parse(payload) as string[]).some((type) => types.has(type))) wake();
   });
@@ -102,9 +96,10 @@ export async function* followSqlLog(
         after = found.through;
         yield { events: found.events, through: toPosition(after) };
       }
-      if (after >= found.head && !woken) await rest();
+      if (after >= found.head && !woken) await new Promise<void>((resolve) => (resume = resolve));
     }
   } finally {
+    unwatch();
     unlisten();
     for (const stop of stops) stop.removeEventListener('abort', wake);
   }

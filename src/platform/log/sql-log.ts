@@ -8,6 +8,7 @@ import { EventRow } from './log-tables';
 import { APPENDED_TOPIC, causeOf, reach, requireOffset, toOffset, toPosition, toStoredEvent } from './sql-access';
 import { commitGroup, encodeAppend, EncodedAppend } from './sql-commit';
 import { followSqlLog, SqlLogOptions } from './sql-follow';
+import { pollHead } from './sql-head';
 import { createWriter, Writer } from './sql-writer';
 
 interface StreamRead {
@@ -39,6 +40,7 @@ export function createSqlLog(options: SqlLogOptions): EventLog {
   const { dialect } = database;
   const closing = new AbortController();
   setMaxListeners(0, closing.signal);
+  const watchHead = pollHead(database.urgent);
   let failing = false;
 
   async function commit(pool: Sql, group: EncodedAppend[]): Promise<AppendResult[]> {
@@ -68,7 +70,7 @@ export function createSqlLog(options: SqlLogOptions): EventLog {
       return isStorable(stream) ? (isBulk ? bulk : urgent).read({ stream, afterRevision }) : [];
     },
 
-    follow: (following) => followSqlLog(options, following, closing.signal),
+    follow: (following) => followSqlLog(options, following, watchHead, closing.signal),
 
     async latest(types, after) {
       const query = sql<{ position: number }>`
