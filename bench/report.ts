@@ -6,6 +6,8 @@ import { System } from './system';
 import { Latencies, timeMs } from './timing';
 import { peakMegabytes, withCpu } from './usage';
 
+/** For up to a minute after any work, V8 runs full collections to give memory back. */
+const REST_BEFORE_IDLING_MS = 60_000;
 const PARTIES = ['parent', 'child', 'commands', 'PostgreSQL', 'RabbitMQ', 'Redis', 'simulator', 'driver'];
 
 export const whole = (value: number) => Math.round(value).toLocaleString('en-US');
@@ -54,6 +56,7 @@ export async function measure<T>(system: System, name: string, work: () => Promi
 }
 
 export async function describeIdling(system: System, seconds: number) {
+  await delay(REST_BEFORE_IDLING_MS);
   const { result: elapsedMs, cpu } = await withCpu(system, () => timeMs(() => delay(seconds * 1000)));
   if (cpu.parent === undefined) return 'not measured: there is no /proc';
   const percent = ((cpu.parent + (cpu.child ?? 0)) * 100_000) / elapsedMs;
