@@ -51,6 +51,20 @@ describe.each(SIZES)('the pipeline, %s', (size) => {
     expect(JSON.stringify(history)).not.toContain('424242');
   });
 
+  it('sends each of more listed sends than a process holds at once, exactly once', async () => {
+    const twilio = await simulate('twilio');
+    const app = await start({ size, providers: [{ ...twilio.entry, concurrency: 100 }] });
+    await app.template('receipt', 'transactional');
+    const everyone = people(1800);
+    await app.upsert(everyone);
+    const inputs = everyone.map(({ id }) => ({ templateId: 'receipt', recipientId: id, channel: 'SMS' }));
+
+    const lists = await Promise.all([0, 600, 1200].map((from) => app.sendMany(inputs.slice(from, from + 600))));
+    expect(lists.flat().filter(({ receipt }) => receipt?.duplicate === false)).toHaveLength(1800);
+    await eventually(async () => (await app.one('{ totals { sent } }')).sent === 1800);
+    expect(addressesOf(twilio)).toEqual(everyone.map(({ phone }) => phone));
+  });
+
   it('runs a filtered campaign over two channels with live progress, and a relaunch reaches only newcomers', async () => {
     const [sendgrid, twilio] = await Promise.all([simulate('sendgrid'), simulate('twilio')]);
     const app = await start({ size, providers: [sendgrid.entry, twilio.entry] });

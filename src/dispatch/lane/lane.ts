@@ -12,7 +12,7 @@ import { Outlet, Reservation } from '../outlet';
 import { readFacts } from './facts';
 import { takeStock } from './intake';
 import { OpenBatch } from './open-batch';
-import { isSelective, patienceMs } from './routing';
+import { isSelective, LONGEST_WAIT_MS, patienceMs } from './routing';
 import { recordStopped, screen } from './screening';
 import { send } from './sending';
 import { isCurrent, LaneContext, Work } from './work';
@@ -173,7 +173,11 @@ export async function runLane(
 
   async function handle(message: unknown): Promise<void> {
     const { batches, recheck = false } = readMessage(laneMessage, message);
-    await admit(batches.length, async () => (signal.aborted ? undefined : workOn(batches, recheck)));
+    const staleAt = service.clock.now() + LONGEST_WAIT_MS;
+    // One that has waited too long is left to the scheduler, or the broker's acknowledgement timeout would pass.
+    await admit(batches.length, async () => {
+      if (!signal.aborted && service.clock.now() < staleAt) await workOn(batches, recheck);
+    });
     if (signal.aborted) throw new Refusal('UNAVAILABLE', 'This process is stopping, and leaves the rest to another.');
   }
 

@@ -10,6 +10,8 @@ import { LaneContext, Work } from './work';
 
 /** A provider that keeps throttling one message is objecting to its destination, so the message steps aside. */
 const MAX_THROTTLES = 8;
+/** RabbitMQ allows 30 minutes for an acknowledgement. */
+export const LONGEST_WAIT_MS = 10 * MINUTE_MS;
 
 /** Whether the address decides among the providers, so that it must be read before one is waited for. */
 export function isSelective(outlets: readonly Outlet[]): boolean {
@@ -24,7 +26,7 @@ export function isSelective(outlets: readonly Outlet[]): boolean {
  * is deferred: soon if others could be using that place, and in any case before the broker's acknowledgement timeout.
  */
 export function patienceMs(outlets: readonly Outlet[]): number {
-  return isSelective(outlets) ? 5 * SECOND_MS : 10 * MINUTE_MS;
+  return isSelective(outlets) ? 5 * SECOND_MS : LONGEST_WAIT_MS;
 }
 
 export function serves({ entry: { platform, countries } }: Outlet, target: Target): boolean {
