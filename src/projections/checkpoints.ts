@@ -1,5 +1,6 @@
 import { Refusal } from '../domain/refusal';
 import { coalesce } from '../platform/coalesce';
+import { getOrCreate } from '../platform/collections';
 import { Position, START } from '../platform/log/event-log';
 import { Platform } from '../platform/platform';
 import { Sql } from '../platform/sql/database';
@@ -41,6 +42,8 @@ export interface CheckpointWatch {
   caughtUp(follower: Follower): Promise<void>;
 }
 
+type Looker = (nothing: void) => Promise<Position | undefined>;
+
 interface Waiter {
   name: string;
   position: Position;
@@ -80,8 +83,16 @@ export function watchCheckpoints({ database, coordination, log }: Platform): Che
     });
   }
 
+  /** Finds the last event that a follower has yet to apply, once for all who ask together. */
+  const lookerFor = ({ name, types }: Follower): Looker =>
+    coalesce(async (callers: void[]) => {
+      const latest = await log.latest(types, await positionOf(name));
+      return callers.map(() => latest);
+    }, Infinity);
+  const lookers = new Map<string, Looker>();
+
   async function caughtUp(follower: Follower): Promise<void> {
-    const latest = await log.latest(follower.types, await positionOf(follower.name));
+    const latest = await getOrCreate(lookers, follower.name, () => lookerFor(follower))();
     if (latest !== undefined) await reached(follower, latest);
   }
 

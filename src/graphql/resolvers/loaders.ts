@@ -1,23 +1,9 @@
-import DataLoader from 'dataloader';
 import { NO_CHOICES } from '../../domain/consent';
 import { isPresent } from '../../platform/collections';
+import { batched } from '../../projections/batched';
 import { DeviceView, findDevices, findRecipients, RecipientView } from '../../projections/recipients/queries';
-import { perService, Service } from '../../projections/service';
+import { Service } from '../../projections/service';
 import { findSuppressions, Suppression } from '../../projections/suppressions';
-
-type Load<Value> = (service: Service, key: string) => Promise<Value | undefined>;
-
-/** The rows of one page share a query. Nothing is cached, so every request can share the loader, and reads are fresh. */
-function batched<Value>(find: (service: Service, keys: readonly string[]) => Promise<Map<string, Value>>): Load<Value> {
-  const loaderOf = perService((service) => {
-    async function load(keys: readonly string[]): Promise<(Value | undefined)[]> {
-      const found = await find(service, keys);
-      return keys.map((key) => found.get(key));
-    }
-    return new DataLoader(load, { cache: false });
-  });
-  return (service, key) => loaderOf(service).load(key);
-}
 
 const recipientRow = batched(findRecipients);
 const deviceRows = batched(findDevices);

@@ -1,12 +1,11 @@
 import { Arg, Args, Ctx, FieldResolver, ID, Int, Mutation, Query, Resolver, Root } from 'type-graphql';
 import { cancelNotification } from '../../commands/cancel';
 import { sendNotification, sendNotifications } from '../../commands/send';
-import { coalesce } from '../../platform/coalesce';
 import * as queries from '../../projections/deliveries/notifications';
 import { deliveries } from '../../projections/deliveries/projection';
 import { sentMessage } from '../../projections/history/sent-message';
 import { Connection, Paging } from '../../projections/paging';
-import { perService, Service } from '../../projections/service';
+import { Service } from '../../projections/service';
 import { Needs } from '../access/guard';
 import { Context } from '../context';
 import { RejectsItemsAlone } from '../execution/arguments';
@@ -22,21 +21,13 @@ import {
 } from '../types/notifications';
 import { Page } from '../types/paging';
 
-/** The rows of a page of recipients share one wait. */
-const deliveriesCaughtUp = perService((service) =>
-  coalesce(async (callers: void[]) => {
-    await service.caughtUp(deliveries);
-    return callers;
-  }, Infinity),
-);
-
 /** Includes every send that was acknowledged before the call. */
 export async function currentNotifications(
   service: Service,
   filter: queries.NotificationFilter,
   paging: Paging,
 ): Promise<Connection<Notification>> {
-  await deliveriesCaughtUp(service)();
+  await service.caughtUp(deliveries);
   return queries.listNotifications(service, filter, paging);
 }
 

@@ -14,7 +14,7 @@ import { openPersonal, Positioned, SealedEvent } from '../../platform/journal';
 import { Keyring } from '../../platform/keys/keyring';
 import { Platform } from '../../platform/platform';
 import { Sql } from '../../platform/sql/database';
-import { RecipientRow } from '../../platform/sql/tables';
+import { RecipientRow, Tables } from '../../platform/sql/tables';
 import { bulkWriter } from '../../platform/sql/writes';
 import { bulkTurn } from '../../platform/turns';
 import { Projection } from '../projection';
@@ -119,26 +119,35 @@ function nextRow(
 
 /** A token moves between recipients, so these apply in the order of the log. */
 async function applyToDevices(platform: Platform, sql: Sql, events: Positioned<RecipientEvent>[]): Promise<void> {
+  const registered = new Map<string, Tables['devices']>();
+  async function saveRegistered(): Promise<void> {
+    await deviceRows.upsert(sql, platform.database.dialect, [...registered.values()]);
+    registered.clear();
+  }
+
   for (const { event, stream, at } of events) {
     const recipient_id = recipientOfStream(stream);
     if (event.type === 'DeviceRegistered' && event.personal) {
-      await deviceRows.upsert(sql, platform.database.dialect, [
-        { hash: event.device, recipient_id, ...event.personal, registered_at: at },
-      ]);
+      registered.set(event.device, { hash: event.device, recipient_id, ...event.personal, registered_at: at });
     } else if (event.type === 'DeviceRegistered') {
+      await saveRegistered();
       await sql.deleteFrom('devices').where('hash', '=', event.device).execute();
     } else if (event.type === 'DeviceUnregistered') {
+      await saveRegistered();
+
       await sql
         .deleteFrom('devices')
         .where('hash', '=', event.device)
         .where('recipient_id', '=', recipient_id)
         .execute();
     } else if (event.type === 'Erased') {
+      await saveRegistered();
       await sql.deleteFrom('devices').where('recipient_id', '=', recipient_id).execute();
       // Here rather than in the command, so that no crash leaves an erasure recorded and the key alive.
       await platform.keyring.destroy(sql, recipient_id, event.keyTag);
     }
   }
+  await saveRegistered();
 }
 
 async function apply(platform: Platform, sql: Sql, events: Positioned<SealedEvent>[]): Promise<void> {

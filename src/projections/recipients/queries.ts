@@ -88,13 +88,14 @@ export async function findDevices(
   return groupBy(rows, ({ recipientId }) => recipientId);
 }
 
-export async function deviceOwner({ database }: Platform, hash: string): Promise<string | undefined> {
-  const row = await database.urgent
-    .selectFrom('devices')
-    .select('recipient_id')
-    .where('hash', '=', hash)
-    .executeTakeFirst();
-  return row?.recipient_id;
+/** By the hash of the token. */
+export async function findDeviceOwners(
+  { database }: Platform,
+  hashes: readonly string[],
+): Promise<Map<string, string>> {
+  const query = database.urgent.selectFrom('devices').select(['hash', 'recipient_id']);
+  const rows = await query.where(database.dialect.isIn('hash', hashes)).execute();
+  return new Map(rows.map(({ hash, recipient_id }) => [hash, recipient_id]));
 }
 
 /** Everyone who has or had this email address or number, has this device, or was sent something at it. */
