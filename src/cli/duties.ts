@@ -1,4 +1,4 @@
-import { Lane, laneName, LANES } from '../domain/vocabulary';
+import { Lane, laneName, LANES, PRIORITIES } from '../domain/vocabulary';
 
 export const PROCESS_ROLES = ['api', 'projector', 'iterator', 'dispatcher', 'scheduler'] as const;
 
@@ -51,12 +51,32 @@ export function dutiesOf({ roles = PROCESS_ROLES.join(), lanes }: { roles?: stri
 
 export const EVERYTHING = dutiesOf({});
 
-/** Urgent and bulk work in one event loop would make the first wait, so a process with both hands bulk to a child. */
-export function splitDuties(duties: Duties): { own: Duties; child?: Duties } {
-  const lanesWhere = (bulk: boolean): Lane[] => duties.lanes.filter(({ priority }) => (priority === 'BULK') === bulk);
-  const own = { ...duties, bulkProjections: false, iterator: false, scheduler: false, lanes: lanesWhere(false) };
-  const child = { ...duties, listens: false, api: false, urgentProjections: false, lanes: lanesWhere(true) };
-  const hasUrgent = own.api || own.urgentProjections || own.lanes.length > 0;
-  const hasBulk = child.bulkProjections || child.iterator || child.scheduler || child.lanes.length > 0;
-  return hasUrgent && hasBulk ? { own, child } : { own: duties };
+const NOTHING: Duties = {
+  listens: false,
+  api: false,
+  urgentProjections: false,
+  bulkProjections: false,
+  iterator: false,
+  scheduler: false,
+  lanes: [],
+};
+
+export function hasBulkWork({ bulkProjections, iterator, scheduler, lanes }: Duties): boolean {
+  return bulkProjections || iterator || scheduler || lanes.some(({ priority }) => priority === 'BULK');
+}
+
+/**
+ * Urgent and bulk work in one event loop would make the first wait, so a process with both hands bulk to a child. One
+ * that serves the API hands the `HIGH` lanes to another, since a flood of single sends fills a core on each side.
+ */
+export function splitDuties(duties: Duties): { own: Duties; children: Duties[] } {
+  const { listens, api, urgentProjections, bulkProjections, iterator, scheduler } = duties;
+  const [critical, high, bulk] = PRIORITIES.map((wanted) => duties.lanes.filter(({ priority }) => priority === wanted));
+  const own = { ...NOTHING, listens, api, urgentProjections, lanes: api ? critical : [...critical, ...high] };
+  if (!api && !urgentProjections && own.lanes.length === 0) return { own: duties, children: [] };
+  const [forHigh, forBulk] = [
+    { ...NOTHING, lanes: high },
+    { ...NOTHING, bulkProjections, iterator, scheduler, lanes: bulk },
+  ];
+  return { own, children: [...(api && high.length > 0 ? [forHigh] : []), ...(hasBulkWork(forBulk) ? [forBulk] : [])] };
 }

@@ -1,6 +1,6 @@
 import { isSandboxed } from '../projections/service';
 import { App, startApp } from './app';
-import { superviseBulkChild } from './bulk-child';
+import { superviseChild } from './child';
 import { dutiesOf, splitDuties } from './duties';
 import { parseSettings, Settings } from './settings';
 import { stopWithin, untilSignalled } from './stopping';
@@ -45,9 +45,9 @@ export async function serve({ hold, ...wanted }: ServeOptions): Promise<void> {
         '--roles and --lanes need DATABASE_URL, AMQP_URL and REDIS_URL: embedded, one process does everything.',
       );
   }
-  const { own, child } = embedded ? { own: duties, child: undefined } : splitDuties(duties);
+  const { own, children } = embedded ? { own: duties, children: [] } : splitDuties(duties);
   const app = await startApp(settings, { duties: own, hold });
-  const bulk = child && superviseBulkChild(child, new URL(app.url).port, app.service.logger);
+  const supervised = children.map((child) => superviseChild(child, new URL(app.url).port, app.service.logger));
   if (duties.api) process.stdout.write(`${greeting(app, settings, hold)}\n`);
   app.service.logger.info(
     { url: app.url, size: settings.stores.size, roles: wanted.roles, lanes: wanted.lanes },
@@ -56,5 +56,5 @@ export async function serve({ hold, ...wanted }: ServeOptions): Promise<void> {
 
   await signalled;
   app.service.logger.info('Stopping once calls in flight are recorded');
-  await stopWithin(settings, () => Promise.all([app.stop(), bulk?.stop()]));
+  await stopWithin(settings, () => Promise.all([app, ...supervised].map(({ stop }) => stop())));
 }

@@ -61,9 +61,22 @@ describe('roles and lanes', () => {
     expect(() => dutiesOf({ roles: 'worker' })).toThrow('--roles');
   });
 
-  it('give bulk work to a child only beside urgent work', () => {
-    const { own, child } = splitDuties(dutiesOf({}));
-    expect([own.lanes.length, own.iterator, child?.lanes.length, child?.api]).toEqual([6, false, 3, false]);
-    expect(splitDuties(dutiesOf({ roles: 'dispatcher', lanes: 'bulk' })).child).toBeUndefined();
+  it('give bulk work to a child only beside urgent work, and the high lanes only beside the API', () => {
+    const prioritiesOf = (wanted: Parameters<typeof dutiesOf>[0]) => {
+      const { own, children } = splitDuties(dutiesOf(wanted));
+      return [own, ...children].map(({ lanes }) => [...new Set(lanes.map(({ priority }) => priority))].join());
+    };
+    expect(prioritiesOf({})).toEqual(['CRITICAL', 'HIGH', 'BULK']);
+    expect(prioritiesOf({ roles: 'dispatcher' })).toEqual(['CRITICAL,HIGH', 'BULK']);
+    expect(prioritiesOf({ roles: 'dispatcher', lanes: 'bulk' })).toEqual(['BULK']);
+    expect(prioritiesOf({ roles: 'api' })).toEqual(['']);
+  });
+
+  it('give every other duty to one process', () => {
+    const { own, children } = splitDuties(dutiesOf({}));
+    const held = [own, ...children].map((duties) =>
+      Object.keys(duties).filter((name) => (duties as any)[name] === true),
+    );
+    expect(held).toEqual([['listens', 'api', 'urgentProjections'], [], ['bulkProjections', 'iterator', 'scheduler']]);
   });
 });

@@ -23,9 +23,9 @@ export function launch(args: string[], env: Env, prefix: string[] = []) {
     stdout: '',
     stderr: '',
     ended: false,
-    /** The exit code, once the child for bulk work has ended too. */
+    /** The exit code, once its children have ended too. */
     exited: new Promise<number | null>((resolve, reject) => child.on('close', resolve).on('error', reject)),
-    /** Reaches the child for bulk work too. */
+    /** Reaches its children too. */
     signal(name: NodeJS.Signals) {
       try {
         if (!running.ended) process.kill(-child.pid!, name);
