@@ -12,6 +12,8 @@ import { Projection } from './projection';
 /** Announces that a rebuild has emptied the read models. */
 export const RESET = 'reset';
 const RESET_POLL_MS = 5000;
+const REST_MS_PER_EVENT = 0.5;
+const LONGEST_REST_MS = 500;
 
 export function readCheckpoint(sql: Sql, name: string): Promise<CheckpointRow> {
   return sql.selectFrom('checkpoints').selectAll().where('name', '=', name).executeTakeFirstOrThrow();
@@ -51,6 +53,11 @@ function untilReset(platform: Platform, { name, generation }: CheckpointRow, sig
     stopListening();
   });
   return run;
+}
+
+/** The more events arrive, the more of a row's share one write after a longer rest. */
+function restAfter({ events }: Page, leastMs: number): number {
+  return Math.max(leastMs, Math.min(events.length * REST_MS_PER_EVENT, LONGEST_REST_MS));
 }
 
 /** Keeps a read model up to date until `signal` aborts. An event that cannot be applied stops it and is never skipped. */
@@ -104,8 +111,8 @@ export function runProjection(platform: Platform, projection: Projection, signal
         if (page.events.length === 0) continue;
         platform.coordination.signal(PROJECTED, `${name} ${page.through}`);
         if (careful && page.through >= suspectUntil) return;
-        const restMs = careful || page.events.length === maxEvents ? 0 : bulk?.restMs;
-        if (restMs && checkpoint.position >= checkpoint.target) await pause(restMs, run.signal);
+        const behind = page.events.length === maxEvents || checkpoint.position < checkpoint.target;
+        if (bulk && !careful && !behind) await pause(restAfter(page, bulk.restMs), run.signal);
       }
     } finally {
       run.abort();

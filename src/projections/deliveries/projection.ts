@@ -154,7 +154,7 @@ export const deliveries: Projection<Progress | Retired> = {
     'mentions',
     'totals',
   ],
-  bulk: { restMs: 100, maxEvents: 3000 },
+  bulk: { restMs: 100, maxEvents: 10_000 },
   start({ database: { dialect } }) {
     const ledger = createLedger(dialect);
     return async (sql, events) => {
