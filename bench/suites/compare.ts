@@ -42,7 +42,7 @@ export const COMPARED: Record<string, Workload> = {
   single: {
     title: 'sendNotification',
     target: 2,
-    run: (system, options) => runSends(system, sendsOf(system, options)),
+    run: (system, options) => withStorage(system, () => runSends(system, sendsOf(system, options))),
   },
   batch: {
     title: 'sendNotifications',
