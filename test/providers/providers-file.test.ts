@@ -39,7 +39,7 @@ it('keeps the order, applies defaults, and starts with placeholders for keys not
   expect(entries).toMatchObject([
     { name: 'mail', channel: 'EMAIL', maxBatch: 500, concurrency: 10, timeoutMs: 10_000 },
     { name: 'relay', channel: 'EMAIL', maxBatch: 1, ratePerSecond: undefined },
-    { name: 'sms', channel: 'SMS', concurrency: 750, ratePerSecond: 100 },
+    { name: 'sms', channel: 'SMS', concurrency: 500, ratePerSecond: 100 },
   ]);
   expect(JSON.stringify(entries)).not.toContain(SECRET);
   for (const entry of entries) await (await entry.create({ clock: systemClock, report: () => undefined })).close();

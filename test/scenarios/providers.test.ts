@@ -31,7 +31,7 @@ describe.each(SIZES.slice(0, 2))('providers, %s', (size) => {
     await Promise.all([app.template('news', 'product'), app.upsert(people(1500))]);
     expect(await app.finished((await app.launch('news', ['SMS'])).id)).toMatchObject({ sent: 1500 });
     expect(addressesOf(second)).toEqual(people(1500).map(({ phone }) => phone));
-    expect(first.counts.requests).toBeLessThan(900);
+    expect(first.counts.requests).toBeLessThan(600);
     expect((await app.one('{ providers { lastError } }'))[0].lastError).toBe('PROVIDER_ERROR');
 
     first.script = undefined;

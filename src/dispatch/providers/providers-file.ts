@@ -8,7 +8,7 @@ import { ProviderEntry, ProviderSettings, ProviderType } from './provider';
 import { sandbox } from './sandbox';
 
 /** It bounds both the rate against a slow provider and what a crash leaves unknown. */
-const DEFAULT_CONCURRENCY = 750;
+const DEFAULT_CONCURRENCY = 500;
 
 type Environment = Record<string, string | undefined>;
 
