@@ -3,13 +3,13 @@ import { LIMITS } from '../domain/limits';
 import { RecipientEvent } from '../domain/recipient';
 import { Platform } from '../domain/vocabulary';
 import { batched } from '../projections/batched';
-import { findDeviceOwners, findDevices } from '../projections/recipients/queries';
+import { devicesOf, findDeviceOwners } from '../projections/recipients/queries';
 import { Service } from '../projections/service';
 import { suppressions } from '../projections/suppressions';
 import { Caller } from './caller';
 import { changeKnownRecipient, changeRecipient } from './recipients';
 
-const [deviceOwner, devicesOf] = [batched(findDeviceOwners), batched(findDevices)];
+const deviceOwner = batched(findDeviceOwners);
 
 export async function registerDevice(
   service: Service,
@@ -20,7 +20,7 @@ export async function registerDevice(
 ): Promise<void> {
   const token = normaliseAddress('PUSH', given, 'token');
   const device = service.keyring.addressHash('PUSH', token);
-  const [owner, own = []] = await Promise.all([deviceOwner(service, device), devicesOf(service, id)]);
+  const [owner, own] = await Promise.all([deviceOwner(service, device), devicesOf(service, id)]);
   const unchanged = own.some(
     (known) => known.hash === device && known.platform === platform && known.suppressedFor === null,
   );

@@ -7,7 +7,7 @@ import { RecipientInput } from '../domain/profile';
 import { QuietHours } from '../domain/quiet-hours';
 import * as recipient from '../domain/recipient';
 import { Refusal, refusalOf } from '../domain/refusal';
-import { coalesce } from '../platform/coalesce';
+import { shared } from '../platform/coalesce';
 import { groupBy } from '../platform/collections';
 import { openPersonal, SealedEvent, sealPersonal } from '../platform/journal';
 import { Seal } from '../platform/keys/seal';
@@ -216,12 +216,7 @@ export async function setRegion(
 }
 
 /** Erasures that arrive together share one, since it may rewrite the whole embedded file. */
-const scrub = perService(({ database }) =>
-  coalesce(async (erasures: void[]) => {
-    await database.dialect.scrub(database.bulk);
-    return erasures;
-  }),
-);
+const scrub = perService(({ database }) => shared(() => database.dialect.scrub(database.bulk)));
 
 /** False when nothing personal was stored. */
 export async function eraseRecipient(service: Service, id: string, { actor }: Caller): Promise<boolean> {

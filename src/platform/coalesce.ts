@@ -36,3 +36,11 @@ export function coalesce<In, Out>(
       setImmediate(drain);
     });
 }
+
+/** For work that takes no input: all who ask together share one run, which starts after they asked. */
+export function shared<Out>(run: () => Promise<Out>): () => Promise<Out> {
+  return coalesce(async (callers: void[]) => {
+    const output = await run();
+    return callers.map(() => output);
+  }, Infinity);
+}

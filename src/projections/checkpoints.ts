@@ -1,5 +1,5 @@
 import { Refusal } from '../domain/refusal';
-import { coalesce } from '../platform/coalesce';
+import { coalesce, shared } from '../platform/coalesce';
 import { getOrCreate } from '../platform/collections';
 import { Position, START } from '../platform/log/event-log';
 import { Platform } from '../platform/platform';
@@ -42,7 +42,7 @@ export interface CheckpointWatch {
   caughtUp(follower: Follower): Promise<void>;
 }
 
-type Looker = (nothing: void) => Promise<Position | undefined>;
+type Looker = () => Promise<Position | undefined>;
 
 interface Waiter {
   name: string;
@@ -85,10 +85,7 @@ export function watchCheckpoints({ database, coordination, log }: Platform): Che
 
   /** Finds the last event that a follower has yet to apply, once for all who ask together. */
   const lookerFor = ({ name, types }: Follower): Looker =>
-    coalesce(async (callers: void[]) => {
-      const latest = await log.latest(types, await positionOf(name));
-      return callers.map(() => latest);
-    }, Infinity);
+    shared(async () => log.latest(types, await positionOf(name)));
   const lookers = new Map<string, Looker>();
 
   async function caughtUp(follower: Follower): Promise<void> {

@@ -1,19 +1,6 @@
-import type { Channel, NotificationStatus, Priority } from '../generated/graphql';
+import type { Channel } from '../generated/graphql';
 
-export const CHANNELS: readonly Channel[] = ['EMAIL', 'SMS', 'PUSH'];
-export const PRIORITIES: readonly Priority[] = ['CRITICAL', 'HIGH', 'BULK'];
-export const STATUSES: readonly NotificationStatus[] = [
-  'QUEUED',
-  'DEFERRED',
-  'SENT',
-  'DELIVERED',
-  'BOUNCED',
-  'FAILED',
-  'SKIPPED',
-  'DIGESTED',
-  'EXPIRED',
-  'CANCELLED',
-];
+export { CHANNELS, NOTIFICATION_STATUSES as STATUSES, PRIORITIES } from '../../../src/domain/vocabulary';
 
 export const ADDRESS_LABELS: Record<Channel, string> = {
   EMAIL: 'Email address',

@@ -2,14 +2,14 @@ import { Arg, Ctx, FieldResolver, ID, Mutation, Resolver, Root } from 'type-grap
 import { registerDevice, unregisterDevice } from '../../commands/devices';
 import { setDailyDigest, setPreference, setQuietHours, setRegion } from '../../commands/recipients';
 import { Consent as StoredConsent, preferenceMatrix } from '../../domain/consent';
-import { RecipientView } from '../../projections/recipients/queries';
+import { devicesOf, RecipientView } from '../../projections/recipients/queries';
 import { Service } from '../../projections/service';
 import { Needs, ownRecipientId } from '../access/guard';
 import { Context } from '../context';
 import { Consent, EffectivePreference, EvidenceInput, QuietHoursInput } from '../types/consent';
 import { Channel, Platform } from '../types/enums';
 import { Recipient } from '../types/recipients';
-import { devicesOf, recipientOf, suppressionsOf } from './loaders';
+import { recipientOf, suppressionsOf } from './loaders';
 
 export interface ConsentView extends StoredConsent {
   /** Absent for consent as it stood in the past, to which today's suppressions do not apply. */

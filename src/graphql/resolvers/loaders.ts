@@ -1,12 +1,11 @@
 import { NO_CHOICES } from '../../domain/consent';
 import { isPresent } from '../../platform/collections';
 import { batched } from '../../projections/batched';
-import { DeviceView, findDevices, findRecipients, RecipientView } from '../../projections/recipients/queries';
+import { devicesOf, findRecipients, RecipientView } from '../../projections/recipients/queries';
 import { Service } from '../../projections/service';
 import { findSuppressions, Suppression } from '../../projections/suppressions';
 
 const recipientRow = batched(findRecipients);
-const deviceRows = batched(findDevices);
 export const suppressionOf = batched(findSuppressions);
 
 /** Someone who has only been sent something at an address has no row until they choose something. */
@@ -15,10 +14,6 @@ export async function recipientOf(service: Service, id: string): Promise<Recipie
   return (
     stored ?? { id, listed: false, attributes: {}, consent: NO_CHOICES, addressHashes: { EMAIL: null, SMS: null } }
   );
-}
-
-export async function devicesOf(service: Service, recipientId: string): Promise<DeviceView[]> {
-  return (await deviceRows(service, recipientId)) ?? [];
 }
 
 /** Of the recipient's present addresses and devices. */

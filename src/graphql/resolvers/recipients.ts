@@ -2,7 +2,7 @@ import { Arg, Args, Ctx, FieldResolver, ID, Mutation, Query, Resolver, Root } fr
 import { eraseRecipient, upsertRecipients } from '../../commands/recipients';
 import { deliveries } from '../../projections/deliveries/projection';
 import { Connection } from '../../projections/paging';
-import { listRecipients, recipientIdsByAddress, RecipientView } from '../../projections/recipients/queries';
+import { devicesOf, listRecipients, recipientIdsByAddress, RecipientView } from '../../projections/recipients/queries';
 import { Needs, ownId, ownRecord } from '../access/guard';
 import { Context } from '../context';
 import { RejectsItemsAlone } from '../execution/arguments';
@@ -14,7 +14,7 @@ import { Device, Recipient, RecipientConnection, RecipientInput } from '../types
 import { UpsertResult } from '../types/results';
 import { Suppression } from '../types/suppressions';
 import { ConsentView } from './consent';
-import { devicesOf, recipientOf, suppressionsOf } from './loaders';
+import { recipientOf, suppressionsOf } from './loaders';
 import { currentNotifications } from './notifications';
 
 @Resolver()

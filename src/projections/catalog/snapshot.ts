@@ -2,7 +2,7 @@ import LruCache from 'lru-cache';
 import { Job } from '../../domain/campaign';
 import { Category, DEFAULT_CATEGORIES } from '../../domain/category';
 import { Refusal } from '../../domain/refusal';
-import { coalesce } from '../../platform/coalesce';
+import { shared } from '../../platform/coalesce';
 import { Platform } from '../../platform/platform';
 import { Sql } from '../../platform/sql/database';
 import { ApiKeyRow } from '../../platform/sql/tables';
@@ -57,9 +57,9 @@ async function loadContents(sql: Sql): Promise<Contents> {
 
 /** One small query shows whether the catalog has changed, so it is both cached and always fresh. */
 export function createCatalogReader({ database }: Platform): (bulk?: boolean) => Promise<Catalog> {
-  function readerOn(sql: Sql): (nothing: void) => Promise<Catalog> {
+  function readerOn(sql: Sql): () => Promise<Catalog> {
     let cached: { version: string; contents: Contents } | undefined;
-    return coalesce(async (callers: void[]) => {
+    return shared(async () => {
       const checkpoints = await readCheckpoints(sql);
       const behind = [...checkpoints.values()].filter(({ position, target }) => position < target);
       if (behind.some(({ name }) => NEEDED_FOR_REQUESTS.includes(name))) {
@@ -68,9 +68,8 @@ export function createCatalogReader({ database }: Platform): (bulk?: boolean) =>
       const { generation = 0, event_position } = checkpoints.get('catalog') ?? {};
       const version = `${generation} ${event_position}`;
       if (cached?.version !== version) cached = { version, contents: await loadContents(sql) };
-      const snapshot = { ...cached.contents, rebuilding: behind.length > 0, generation };
-      return callers.map(() => snapshot);
-    }, Infinity);
+      return { ...cached.contents, rebuilding: behind.length > 0, generation };
+    });
   }
   const [urgent, bulk] = [readerOn(database.urgent), readerOn(database.bulk)];
   return (forBulk) => (forBulk ? bulk() : urgent());

@@ -10,7 +10,9 @@ import { Seal } from '../../platform/keys/seal';
 import { Platform } from '../../platform/platform';
 import { Sql } from '../../platform/sql/database';
 import { RecipientRow } from '../../platform/sql/tables';
+import { batched } from '../batched';
 import { connection, Connection, Paging, readCursor, textCursor } from '../paging';
+import { Service } from '../service';
 import { consentOfRow, profileOfRow } from './projection';
 
 export interface RecipientView extends Profile {
@@ -86,6 +88,12 @@ export async function findDevices(
     .orderBy('registered_at')
     .execute();
   return groupBy(rows, ({ recipientId }) => recipientId);
+}
+
+const deviceRows = batched(findDevices);
+
+export async function devicesOf(service: Service, recipientId: string): Promise<DeviceView[]> {
+  return (await deviceRows(service, recipientId)) ?? [];
 }
 
 /** By the hash of the token. */
